@@ -1,0 +1,1 @@
+"""A compiler from activation functions to Scratch 3 blocks."""

@@ -1,0 +1,1 @@
+"""From a formula to scripts: repairs, lowering and list loops."""

@@ -1,0 +1,32 @@
+"""The errors that users see. Each carries its exit status."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ScratchgenError(Exception):
+    """A failure whose message is fit to show as it is."""
+
+    exit_status = 1
+
+
+class InputError(ScratchgenError):
+    """A formula, file or option that cannot be used."""
+
+    exit_status = 2
+
+
+class CheckError(ScratchgenError):
+    """Blocks that do not compute what they should."""
+
+
+class RunError(ScratchgenError):
+    """A run that could not finish."""
+
+
+def did_you_mean(name: str, known: Iterable[str], most: int = 1) -> str:
+    """A sentence to append to a message, with a leading space; empty if nothing is near."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    near = difflib.get_close_matches(name.lower()[:100], by_lower_case, n=most)
+    choices = " or ".join(f"'{by_lower_case[match]}'" for match in near)
+    return f" Did you mean {choices}?" if near else ""

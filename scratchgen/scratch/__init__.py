@@ -1,0 +1,1 @@
+"""Scratch 3 scripts and files. Knows nothing of activations."""

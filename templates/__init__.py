@@ -1,0 +1,1 @@
+"""Costumes, pages and stylesheets that go into generated files."""
