@@ -1,0 +1,64 @@
+"""The command line. Each command is the `command` of the module that bears its name."""
+
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+from scratchgen.errors import ScratchgenError, did_you_mean
+
+# Listed here so that the first help page imports none of them.
+COMMANDS = {
+    "build": "Write activation blocks as a Scratch project or sprite.",
+    "check": "Replay a file's activation blocks against the mathematics.",
+    "list": "List the catalogue of activations.",
+    "show": "Show an activation's formula, derivative, blocks and values.",
+    "run": "Run a Scratch project without a browser.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"There is no command '{cmd_name}'.{did_you_mean(cmd_name, COMMANDS)}")
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            path = (error.ctx or ctx).command_path
+            click.echo(f"Error: {error.format_message()}\nTry: {path} --help", err=True)
+            ctx.exit(error.exit_code)
+        except ScratchgenError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit_status)
+
+
+@click.group("scratchgen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="scratchgen")
+def scratchgen() -> None:
+    """Turn activation functions into Scratch 3 blocks.
+
+    \b
+    Example:
+      scratchgen build remoid.sb3
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every console prints Unicode
+    # On Windows click would expand the * of a formula as a file pattern.
+    scratchgen(prog_name="scratchgen", windows_expand_args=False)
