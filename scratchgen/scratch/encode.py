@@ -62,7 +62,7 @@ class ScriptWriter:
         }
         # The VM finds a block fastest by a small whole number.
         self._numbers = (key for key in map(str, itertools.count(1)) if key not in self._blocks)
-        self._ids = {
+        self._ids: dict[tuple[str, str], str] = {
             (table, entry if table == "broadcasts" else entry[0]): key
             for owner in (self._stage, target)
             for table in _TABLES.values()

@@ -52,7 +52,7 @@ def stack_height(blocks: Json, top: str) -> int:
         ]
         height += arms * _ARM + (arms - len(branches)) * _EMPTY_BRANCH
         height += _NESTING * _nesting(blocks, entry, seen)
-        statements += [*branches, entry.get("next")]
+        statements += [*branches, entry.get("next") or ""]
     return height
 
 

@@ -183,10 +183,8 @@ def block(opcode: str, *contents: Operand | Statements) -> Block:
     for slot, content in zip(OPCODES[opcode].slots, contents, strict=True):
         match slot.kind, content:
             case (
-                ("choice", str())
-                | ("variable", Variable())
-                | ("list", List())
-                | ("message", Message())
+                "choice" | "variable" | "list" | "message",
+                str() | Variable() | List() | Message(),
             ):
                 fields[slot.name] = content
             case "branch", Block() | Iterable() if not isinstance(content, str):
