@@ -33,6 +33,7 @@ class OfficialVM(Player):
     """Use it in a `with` statement, which ends the process."""
 
     def __init__(self) -> None:
+        super().__init__(self._send)
         command = [node_program("node"), SCRIPTS / "official.js", node_modules(*PACKAGES)]
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"

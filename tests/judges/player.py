@@ -4,13 +4,13 @@ Values are exact both ways: `float` (NaN, infinities and -0.0 too), `str` or `bo
 Wherever `sprite` is left out, the one target that has the variable, list or block is meant.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias
 
-from tests.judges import wire
-from tests.judges.files import Source, content, empty_project, is_sprite
+from scratchgen.scratch.project import new_project
+from tests.judges.files import Source, content, is_sprite
+from tests.judges.wire import Connection, Send
 
 Value: TypeAlias = float | str | bool
 
@@ -22,22 +22,12 @@ class Run:
     frames: int
 
 
-class Connection(ABC):
-    """A JavaScript engine that runs `js/driver.js`."""
-
-    @abstractmethod
-    def _send(self, message: str) -> str: ...
-
-    def request(self, command: str, **arguments: object) -> Any:
-        return wire.request(self._send, command, **arguments)
-
-
-@dataclass(frozen=True)
-class Data:
+class Data(Connection):
     """The variables and lists of a loaded project."""
 
-    connection: Connection
-    handle: float
+    def __init__(self, send: Send, handle: float = 0) -> None:
+        super().__init__(send)
+        self.handle = handle
 
     def get(self, name: str, *, sprite: str | None = None) -> Value:
         return self._do("read", name=name, type="", sprite=sprite)
@@ -61,7 +51,7 @@ class Data:
         return self._do("save", sprite=sprite)
 
     def _do(self, method: str, **arguments: object) -> Any:
-        return self.connection.request("project", handle=self.handle, method=method, **arguments)
+        return self.request("project", handle=self.handle, method=method, **arguments)
 
 
 class Project(Data):
@@ -89,7 +79,7 @@ class Project(Data):
     def green_flag(
         self, *, answers: Iterable[str] = (), frames: int = 10_000, seconds: float = 60
     ) -> Run:
-        """Run until no script is left, or a limit is reached. `wait` blocks take no real time."""
+        """Run until no script is left, or a limit is reached. Waits take their real time."""
         run = self._do("greenFlag", answers=answers, frames=frames, seconds=seconds)
         return Run(run["said"], run["ended"], int(run["frames"]))
 
@@ -103,7 +93,7 @@ class Project(Data):
 
     def close(self) -> None:
         """Free its memory before the player ends. A `with` statement does so too."""
-        self.connection.request("close", handle=self.handle)
+        self.request("close", handle=self.handle)
 
     def __enter__(self) -> Self:
         return self
@@ -128,8 +118,8 @@ class Player(Connection):
     def load(self, source: Source) -> Project:
         """A project, or a sprite uploaded to an empty one. Raises JudgeError if it is refused."""
         uploaded = is_sprite(source)
-        data = empty_project() if uploaded else content(source)
-        project = Project(self, self.request("load", data=data))
+        data = new_project().to_bytes() if uploaded else content(source)
+        project = Project(self.send, self.request("load", data=data))
         if uploaded:
             project.add_sprite(source)
         return project

@@ -4,20 +4,28 @@ import base64
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
+
+Send: TypeAlias = Callable[[str], str]
 
 
 class JudgeError(Exception):
     """Scratch refused a file, or JavaScript threw."""
 
 
-def request(send: Callable[[str], str], command: str, **arguments: object) -> Any:
-    """Run a command. Every number in the answer is a float, as in JavaScript."""
-    text = send(json.dumps({"command": command, "arguments": _tagged(arguments)}))
-    answer = json.loads(text, parse_int=float, object_hook=_untagged)
-    if "error" in answer:
-        raise JudgeError(answer["error"])
-    return answer.get("result")
+class Connection:
+    """To a JavaScript engine that runs the driver."""
+
+    def __init__(self, send: Send) -> None:
+        self.send = send
+
+    def request(self, command: str, **arguments: object) -> Any:
+        """Run a command. Every number in the answer is a float, as in JavaScript."""
+        text = self.send(json.dumps({"command": command, "arguments": _tagged(arguments)}))
+        answer = json.loads(text, parse_int=float, object_hook=_untagged)
+        if "error" in answer:
+            raise JudgeError(answer["error"])
+        return answer.get("result")
 
 
 def _tagged(value: object) -> object:

@@ -121,15 +121,10 @@ class ProjectData {
 class Project extends ProjectData {
     callers = [];
     random = nativeRandom;
-    skippedMs = 0;
 
     constructor(vm) {
         super(vm);
         this.runtime.currentStepTime = FRAME_MS;
-        // The idle end of a frame is not slept through, but the project's clock sees it pass.
-        this.runtime.updateCurrentMSecs = () => {
-            this.runtime.currentMSecs = Date.now() + this.skippedMs;
-        };
     }
 
     seed({seed}) {
@@ -146,13 +141,12 @@ class Project extends ProjectData {
         return this.runtime.threads.filter(thread => !thread.updateMonitor && !thread.isKilled);
     }
 
-    // Runs frames until `isOver()`, or a limit. Returns how many.
+    // Runs frames back to back until `isOver()`, or a limit. Returns how many.
     async play(isOver, {frames = Infinity, seconds = 60}) {
         const deadline = Date.now() + seconds * 1000;
         let played = 0;
         if (Math.random !== this.random) Math.random = this.random;
         while (!isOver() && played < frames && Date.now() < deadline) {
-            const start = Date.now();
             this.runtime._step();
             played++;
             await null; // lets a block's promise settle
@@ -160,7 +154,6 @@ class Project extends ProjectData {
             if (live.length && live.every(thread => thread.status === WAITING_ON_PROMISE)) {
                 await new Promise(resolve => setTimeout(resolve, FRAME_MS));
             }
-            this.skippedMs += Math.max(0, Math.round(FRAME_MS) - (Date.now() - start));
         }
         return played;
     }
@@ -212,7 +205,7 @@ class Project extends ProjectData {
         };
         this.runtime.on('SAY', onSay).on('QUESTION', onQuestion);
         try {
-            this.runtime.updateCurrentMSecs();
+            this.runtime.updateCurrentMSecs(); // the timer starts from it
             this.runtime.greenFlag();
             const frames = await this.play(isOver, limits);
             const ended = !isOver() ? 'limit' : asking ? 'asking' : 'done';
