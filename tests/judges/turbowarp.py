@@ -1,6 +1,6 @@
 """TurboWarp, the compiling player, with the API of the official VM.
 
-It has a renderer, so a frame ends at a redraw. Its timings are wall time.
+Like that one, it runs without a renderer. Its timings are wall time.
 """
 
 from collections.abc import Iterator

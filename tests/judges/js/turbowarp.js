@@ -5,7 +5,8 @@ class TurboWarpDriver extends Driver {
     createVm() {
         const player = new Scaffolding.Scaffolding();
         player.setup();
-        player.appendTo(document.getElementById('app'));
+        // Drawing in software would swamp its timings, and the official VM draws nothing either.
+        player.vm.runtime.renderer = null;
         // Otherwise a script that fails to compile is interpreted, and timed, without a word.
         player.vm.on('COMPILE_ERROR', (target, error) => {
             throw error;
