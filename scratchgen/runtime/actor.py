@@ -1,0 +1,105 @@
+"""A sprite, a clone or the Stage, as it is at one moment of a run."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from types import CellType
+from typing import TYPE_CHECKING, Any
+
+from scratchgen.runtime import values
+from scratchgen.runtime.program import Place, Routine, Sprite
+from scratchgen.scratch.decode import read_value
+
+if TYPE_CHECKING:
+    from scratchgen.runtime.world import World
+
+
+@dataclass(slots=True)
+class Pose:
+    x: float
+    y: float
+    direction: float
+    size: float
+    costume: int
+    visible: bool
+    volume: float
+    pen_down: bool = False
+
+
+class Actor:
+    def __init__(self, world: World, sprite: Sprite) -> None:
+        self.world = world
+        self.sprite = sprite
+        self.is_stage = sprite.stage is sprite
+        self.is_clone = False
+        self.cells: dict[str, CellType] = {}  # its variables and lists, by symbol
+        self.functions: dict[str, CellType] = {}  # its translated scripts, by symbol
+        self.past_threshold: set[Routine] = set()  # its `when timer >` hats that are true now
+        self.pose = Pose(
+            self._stored("x", 0),
+            self._stored("y", 0),
+            wrap_direction(self._stored("direction", 90)),
+            self._stored("size", 100),
+            int(max(0, min(self._stored("currentCostume", 0), len(sprite.costumes) - 1))),
+            bool(sprite.stored.get("visible", True)),
+            self._stored("volume", 100),
+        )
+        self.declare_places()
+
+    def declare_places(self) -> None:
+        for place in self.sprite.places[len(self.cells) :]:
+            section = self.sprite.stored.get("lists" if place.is_list else "variables", {})
+            stored = section.get(place.id, (place.name, [] if place.is_list else 0))[1]
+            self.cells[place.symbol] = CellType(
+                values.imported_list(map(read_value, stored))
+                if place.is_list
+                else values.imported(read_value(stored))
+            )
+
+    def cell(self, place: Place) -> CellType:
+        return self.cells.get(place.symbol) or self.world.stage.cells[place.symbol]
+
+    def clone(self) -> Actor:
+        clone = copy.copy(self)
+        clone.is_clone = True
+        clone.cells = {symbol: CellType(_copy(cell)) for symbol, cell in self.cells.items()}
+        clone.functions = {}
+        clone.past_threshold = set(self.past_threshold)
+        clone.pose = replace(self.pose, volume=100.0)
+        return clone
+
+    def save(self) -> Callable[[], None]:
+        """A function that puts its variables, lists and pose back as they are now."""
+        pose = replace(self.pose)
+        saved = [(cell, _copy(cell)) for cell in self.cells.values()]
+
+        def restore() -> None:
+            self.pose = replace(pose)
+            for cell, value in saved:
+                cell.cell_contents = value[:] if type(value) is list else value
+
+        return restore
+
+    def changed_look(self) -> None:
+        if self.pose.visible:
+            self.world.scheduler.request_redraw()
+
+    @property
+    def costume_name(self) -> str:
+        return self.sprite.costumes[self.pose.costume] if self.sprite.costumes else ""
+
+    def _stored(self, key: str, default: float) -> float:
+        amount = values.number(read_value(self.sprite.stored.get(key, default)))
+        return amount if math.isfinite(amount) else float(default)
+
+
+def wrap_direction(degrees: float) -> float:
+    return degrees - (degrees + 179) / 360 // 1 * 360
+
+
+def _copy(cell: CellType) -> Any:
+    value = cell.cell_contents
+    return value[:] if type(value) is list else value

@@ -1,0 +1,158 @@
+"""Reporters as bare Python operators, which are right for ordinary values and raise for others.
+
+Scratch turns NaN into 0 between any two blocks. Here NaN is left to spread through the arithmetic,
+and is looked for once, at the end.
+"""
+
+import math
+from collections.abc import Callable
+
+from scratchgen.runtime import values
+from scratchgen.runtime.forms import Attempt, Code
+from scratchgen.runtime.registry import Kind
+from scratchgen.runtime.texts import LONG_TEXT
+from scratchgen.scratch import cast
+
+Rule = Callable[
+    ..., Code | None
+]  # from an attempt and the slots; None leaves it to the careful way
+
+_NUMERIC = (Kind.NUMBER, Kind.WHOLE, Kind.BOOLEAN)
+_FUNCTIONS = {
+    "abs": "abs({})",
+    "floor": "({} // 1.0)",
+    "ceiling": "(-(-{} // 1.0))",
+    "sqrt": "sqrt({})",
+    "atan": f"(atan({{}}) * 180.0 / {math.pi})",
+    "ln": "log({})",
+    "log": f"(log({{}}) / {math.log(10)})",
+    "e ^": "exp({})",
+    "10 ^": "(10.0 ** {})",
+}
+
+
+def _is_finite_literal(code: Code) -> bool:
+    return isinstance(code.literal, float) and math.isfinite(code.literal)
+
+
+def _arithmetic(sign: str) -> Rule:
+    def rule(attempt: Attempt, left: Code, right: Code) -> Code:
+        left, right = attempt.operand(left), attempt.operand(right)
+        attempt.may_raise |= sign == "/"
+        harmless = any(
+            _is_finite_literal(side) and (sign in "+-" or side.literal != 0)
+            for side in (left, right)
+        )
+        # Python would add two texts. A leading plus makes it raise.
+        guard = "+" if sign == "+" and left.kind is right.kind is Kind.HELD else ""
+        text = f"({guard}{left.text} {sign} {right.text})"
+        return Code(text, Kind.NUMBER, left.nan or right.nan or not harmless)
+
+    return rule
+
+
+def _mathop(attempt: Attempt, operator: Code, argument: Code) -> Code | None:
+    if (template := _FUNCTIONS.get(str(operator.literal))) is None:
+        return None
+    attempt.may_raise = True
+    argument = attempt.operand(argument)
+    return Code(template.format(argument.text), Kind.NUMBER, argument.nan or "//" in template)
+
+
+def _modulo(attempt: Attempt, left: Code, right: Code) -> Code:
+    top, bottom = (attempt.name(attempt.exact(attempt.operand(side))) for side in (left, right))
+    text = f"({top} % {bottom} if {top} > 0.0 < {bottom} else do_modulo({top}, {bottom}))"
+    return Code(text, Kind.NUMBER, nan=True)
+
+
+def _comparand(attempt: Attempt, code: Code, other: Code) -> str:
+    if isinstance(code.literal, float):
+        amount = values.number(code.literal)
+        whole = other.kind in (Kind.WHOLE, Kind.COUNTER)
+        return attempt.source.constant(values.counted(amount) if whole else amount)
+    return attempt.exact(code)
+
+
+def _is_numeric(code: Code) -> bool:
+    return code.kind in _NUMERIC or isinstance(code.literal, float)
+
+
+def _order(sign: str) -> Rule:
+    def rule(attempt: Attempt, left: Code, right: Code) -> Code | None:
+        if {left.kind, right.kind} & {Kind.TEXT, Kind.WORDS, Kind.ANY}:
+            return None
+        attempt.may_raise |= not (_is_numeric(left) and _is_numeric(right))
+        guard = "" if _is_numeric(left) or _is_numeric(right) else "+"
+        first, second = _comparand(attempt, left, right), _comparand(attempt, right, left)
+        return Code(f"({guard}{first} {sign} {second})", Kind.BOOLEAN)
+
+    return rule
+
+
+def _equals(attempt: Attempt, left: Code, right: Code) -> Code | None:
+    for word, other in ((left.literal, right), (right.literal, left)):
+        if isinstance(word, str) and cast.parse_number(word) is None:
+            if word.isascii() and word.lower() == word.upper():  # no number or capital matches it
+                text = f"({attempt.exact(other)} == {attempt.source.constant(word)})"
+            else:
+                folded = attempt.source.constant(cast.fold_case(word))
+                text = f"(fold_case({attempt.text(other)}) == {folded})"
+            return Code(text, Kind.BOOLEAN)
+    if {left.kind, right.kind} & {Kind.TEXT, Kind.ANY}:
+        return None
+    sides, doubts = [], []
+    for side, other in ((left, right), (right, left)):
+        text = _comparand(attempt, side, other)
+        if not _is_numeric(side):
+            text = attempt.name(text)
+            doubts.append(f"type({text}) is str")
+        sides.append(text)
+    text = " == ".join(sides)
+    if doubts:
+        careful = f"do_equal({attempt.exact(left)}, {attempt.exact(right)})"
+        text = f"{careful} if {' or '.join(doubts)} else {text}"
+    return Code(f"({text})", Kind.BOOLEAN)
+
+
+def _logic(word: str) -> Rule:
+    return lambda attempt, left, right: Code(
+        f"({attempt.truth(left)} {word} {attempt.truth(right)})", Kind.BOOLEAN
+    )
+
+
+def _join(attempt: Attempt, _me: Code, left: Code, right: Code) -> Code:
+    name = attempt.name(f"{attempt.text(left)} + {attempt.text(right)}")
+    attempt.lines.append(f"if len({name}) > {LONG_TEXT}: me.world.texts.note({name})")
+    return Code(name, Kind.TEXT)
+
+
+def _length(attempt: Attempt, string: Code) -> Code:
+    if string.kind is Kind.NUMBER:
+        return Code(f"LENGTHS[{attempt.exact(string)}]", Kind.WHOLE)
+    return Code(f"len({attempt.text(string)})", Kind.WHOLE)
+
+
+RULES: dict[str, Rule] = {
+    "operator_add": _arithmetic("+"),
+    "operator_subtract": _arithmetic("-"),
+    "operator_multiply": _arithmetic("*"),
+    "operator_divide": _arithmetic("/"),
+    "operator_mathop": _mathop,
+    "operator_mod": _modulo,
+    "operator_lt": _order("<"),
+    "operator_gt": _order(">"),
+    "operator_equals": _equals,
+    "operator_and": _logic("and"),
+    "operator_or": _logic("or"),
+    "operator_not": lambda attempt, operand: Code(f"(not {attempt.truth(operand)})", Kind.BOOLEAN),
+    "operator_join": _join,
+    "operator_length": _length,
+    "data_lengthoflist": lambda _, items: Code(f"(len({items.text}) - 1)", Kind.WHOLE),
+}
+
+# The names that these rules use.
+NAMES = {
+    "LENGTHS": values.Memo(lambda amount: len(values.text(amount))),
+    "fold_case": cast.fold_case,
+    **{name: getattr(math, name) for name in ("atan", "exp", "floor", "log", "sqrt")},
+}

@@ -1,0 +1,220 @@
+"""Scripts to Python: a generator where a script can give way, else a plain function."""
+
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+from scratchgen.runtime.analysis import LOOPS
+from scratchgen.runtime.blocks.lists import LIST_LIMIT
+from scratchgen.runtime.expressions import Expressions, Ready
+from scratchgen.runtime.forms import Attempt, Code
+from scratchgen.runtime.probes import Probes, ProbeWriter
+from scratchgen.runtime.program import Routine
+from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
+from scratchgen.runtime.source import Source
+from scratchgen.scratch.tree import Block, Expression, Literal, Stack, walk
+
+# Python allows 20 nested loops and 100 indents. What lies deeper becomes a function of its own.
+_DEEPEST = 14
+# After these, Scratch goes straight on to a loop's next turn.
+_PROMISES = {
+    "looks_sayforsecs",
+    "looks_thinkforsecs",
+    "sensing_askandwait",
+    "sound_setvolumeto",
+    "sound_changevolumeby",
+    "sound_seteffectto",
+    "sound_changeeffectby",
+    "sound_playuntildone",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """What becomes one Python function: a script, with or without screen refresh."""
+
+    routine: Routine
+    warp: bool
+    branch: Stack = ()  # only this piece of it, which is nested too deep
+    is_hat_value: bool = False  # only the number in its hat
+
+    @property
+    def symbol(self) -> str:
+        piece = id(self.branch) if self.branch else "hat" if self.is_hat_value else ""
+        return f"f{self.routine.number}_{self.warp:d}_{piece}"
+
+    @property
+    def gives_way(self) -> bool:
+        return self.routine.gives_way(self.warp)
+
+
+def translate(part: Part, namespace: dict[str, Any], probes: Probes) -> tuple[CodeType, list[Part]]:
+    """The part's code, and the parts that it calls."""
+    writer = _Writer(part, Source(namespace), probes)
+    return writer.function(), list(writer.needs.values())
+
+
+class _Writer:
+    def __init__(self, part: Part, source: Source, probes: Probes) -> None:
+        self.needs: dict[str, Part] = {}
+        self._part = part
+        self._source = source
+        self._line = source.line
+        self._reporters = Expressions(source, part.routine)
+        self._probes = ProbeWriter(probes, self._reporters)
+        self._parameters = [place.symbol for place in part.routine.parameters]
+
+    def function(self) -> CodeType:
+        part, script = self._part, self._part.routine.script
+        if part.is_hat_value:
+            self._line(f"return number({self._value(script.hat, 'VALUE')})")
+            return self._source.compile([])
+        if part.gives_way:
+            self._line("if False: yield")
+        if not part.branch:
+            self._step()
+        self._stack(part.branch or script.body)
+        return self._source.compile(self._parameters)
+
+    def _stack(self, stack: Stack, ends_turn: bool = False) -> None:
+        if self._source.depth > _DEEPEST and stack:
+            inner = Part(self._part.routine, self._part.warp, stack)
+            call = f"{self._need(inner)}({', '.join(self._parameters)})"
+            self._line(f"if ({'yield from ' * inner.gives_way}{call}): return True")
+            return
+        for block in stack:
+            self._statement(self._probes.before(block), ends_turn and block is stack[-1])
+            self._probes.after(block)
+
+    def _statement(self, block: Block, ends_turn: bool) -> None:
+        body = block.branches.get("SUBSTACK", ())
+        match block.opcode:
+            case "data_setvariableto":
+                self._set(block, self._reporters.slot(block, "VALUE"))
+            case "data_changevariableby":
+                terms = (self._reporters.slot(block, name) for name in ("VARIABLE", "VALUE"))
+                self._set(block, next(terms) + next(terms))
+            case "data_addtolist":
+                item, items = self._value(block, "ITEM", Kind.HELD), self._value(block, "LIST")
+                self._line(f"if len({items}) <= {LIST_LIMIT}: {items}.append({item})")
+            case "data_deletealloflist":
+                self._line(f"del {self._value(block, 'LIST')}[1:]")
+            case "data_replaceitemoflist":
+                self._replace(block)
+            case "control_if" | "control_if_else":
+                with self._source.under(f"if {self._condition(block)}:"):
+                    self._stack(body, ends_turn)
+                if block.opcode == "control_if_else":
+                    with self._source.under("else:"):
+                        self._stack(block.branches.get("SUBSTACK2", ()), ends_turn)
+            case "control_all_at_once":
+                with self._source.under("if True:"):
+                    self._stack(body, ends_turn)
+            case "control_wait_until":
+                self._wait_until(block)
+            case "control_stop" if block.fields.get("STOP_OPTION") == "this script":
+                self._line("return True")
+            case "procedures_call":
+                self._call(block)
+            case opcode if opcode in LOOPS:
+                self._loop(block, body)
+            case opcode if primitive := COMMANDS.get(opcode):
+                arguments = ", ".join([self._value(block, slot) for slot in primitive.slots])
+                self._line(f"{'yield from ' * primitive.waits}{primitive.symbol}({arguments})")
+                if ends_turn and opcode in _PROMISES:
+                    self._line("continue")
+            case opcode if opcode in REPORTERS:
+                self._reporters.value(block)
+            case _:
+                self._reporters.refuse(block)
+
+    def _value(self, block: Block, slot: str, wanted: Kind = Kind.ANY) -> str:
+        if slot == "WARP":
+            return str(self._part.warp)
+        return self._reporters.value(self._reporters.slot(block, slot), wanted)
+
+    def _condition(self, block: Block) -> str:
+        return self._value(block, "CONDITION", Kind.BOOLEAN)
+
+    def _need(self, part: Part) -> str:
+        self.needs[part.symbol] = part
+        return self._source.cell(part.symbol)
+
+    def _step(self) -> None:
+        self._line("if (steps := steps + 1.0) > limit: me.world.clock.overrun()")
+
+    def _set(self, block: Block, value: Expression) -> None:
+        place = self._reporters.place(block, "VARIABLE")
+        self._reporters.value(value, place.kind, into=self._reporters.symbol(place))
+
+    def _replace(self, block: Block) -> None:
+        reporters, attempt = self._reporters, Attempt(self._source)
+        index = reporters.prepare(reporters.slot(block, "INDEX"))
+        item, items = self._value(block, "ITEM", Kind.HELD), self._value(block, "LIST")
+        place = reporters.index(attempt, index)
+        careful = f"do_replace(me, {items}, {reporters.careful(index)}, {item})"
+        self._source.attempt(
+            [*attempt.lines, f"{items}[{place} or None] = {item}"],
+            [*reporters.mend(attempt), careful],
+        )
+
+    def _loop(self, block: Block, body: Stack) -> None:
+        heading, prepaid = "while True:", False
+        if block.opcode == "control_repeat":
+            # A loop that only computes pays for its turns at the start, and then runs unchecked.
+            prepaid = self._part.warp and all(map(_only_computes, walk(body)))
+            turns = "me.world.clock.prepaid_turns" if prepaid else "turns"
+            heading = f"for _ in {turns}({self._value(block, 'TIMES')}):"
+        elif block.opcode == "control_for_each":
+            self._line(f"{(turn := self._source.fresh())} = 0")
+        with self._source.under(heading):
+            self._probes.turn(block)
+            match block.opcode:
+                case "control_repeat_until":
+                    self._line(f"if {self._condition(block)}: break")
+                case "control_while":
+                    self._line(f"if not {self._condition(block)}: break")
+                case "control_for_each":
+                    self._line(f"if {turn} >= number({self._value(block, 'VALUE')}): break")
+                    self._line(f"{turn} += 1")
+                    self._set(block, Ready(Code(turn, Kind.WHOLE)))
+                    self._probes.written(block)
+            self._stack(body, ends_turn=True)
+            if not self._part.warp:
+                self._line("if (steps := steps + 1.0) > horizon: yield")
+            elif not prepaid:
+                self._step()
+
+    def _wait_until(self, block: Block) -> None:
+        changeable = any(map(_is_changeable, walk(block.inputs.values())))
+        pause = self._source.fresh()
+        self._line(f"{pause} = None")
+        with self._source.under("while True:"):
+            self._line(f"if {self._condition(block)}: break", f"yield {pause}")
+            self._line(f"{pause} = Pause.{'CHANGEABLE' if changeable else 'CONDITION'}")
+
+    def _call(self, block: Block) -> None:
+        if (callee := self._part.routine.sprite.callee(block)) is None:
+            return
+        defaults = iter(callee.signature.argument_defaults)
+        arguments = []
+        for place in callee.parameters:
+            argument = block.inputs.get(place.id or "", Literal(next(defaults, "")))
+            arguments.append(self._reporters.value(argument, place.kind))
+        part = Part(callee, self._part.warp or callee.signature.warp)
+        call = f"{self._need(part)}({', '.join(arguments)})"
+        if part.gives_way:
+            # The scheduler runs it, so that recursion needs none of C's stack.
+            call = f"yield {call}, {-1 if part.warp else callee.number}, {self._source.depth}"
+        self._line(call)
+
+
+def _is_changeable(node: Expression) -> bool:
+    primitive = REPORTERS.get(node.opcode) if isinstance(node, Block) else None
+    return primitive is not None and primitive.changeable
+
+
+def _only_computes(node: Expression) -> bool:
+    return not isinstance(node, Block) or node.opcode.startswith(
+        ("data_", "operator_", "argument_", "control_if")
+    )

@@ -1,0 +1,165 @@
+"""Running scripts, and the order in which Scratch lets them take turns."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+from scratchgen.runtime.clock import STEPS_A_FRAME, Clock
+
+RECURSION_LIMIT = 200_000  # custom blocks that have been called and have not ended
+
+
+class Pause(Enum):
+    """Why a script gives way. One that has got something done, and can go on, yields None."""
+
+    TIME = auto()  # it is still waiting for a later frame
+    CHANGEABLE = auto()  # its condition is still false, and depends on time or chance
+    CONDITION = auto()  # its condition is still false, and only another script can change that
+    SCRIPTS = auto()  # the scripts that it started are still running
+    FRAME = auto()  # it has got something done, and rests until the next frame
+
+
+Waiting: TypeAlias = Iterator[Pause | None]
+# A call also yields: the callee, its number (-1 without refresh) and how deep in C blocks it is.
+Running: TypeAlias = Iterator[Any]
+
+
+class StopScript(Exception):
+    """Ends the running script, from any depth of custom blocks."""
+
+
+class Thread:
+    __slots__ = ("calls", "done", "key", "owner", "pause", "resting", "top")
+
+    def __init__(self, owner: object, key: object, top: Running) -> None:
+        self.owner = owner
+        self.key = key
+        self.top = top
+        self.calls: list[tuple[Running, int, int]] = []
+        self.pause: Pause | None = None
+        self.resting = False
+        self.done = False
+
+    def advance(self) -> None:
+        """Run until the script gives way or ends."""
+        while True:
+            try:
+                signal: Any = next(self.top, self)
+            except StopScript:
+                self.calls.clear()
+                signal = self
+            if signal is self:
+                if not self.calls:
+                    self.done, self.pause = True, None
+                    return
+                self.top = self.calls.pop()[0]
+            elif type(signal) is tuple:
+                callee, number, nesting = signal
+                again = number >= 0 and self._is_recent(number, nesting)
+                self.calls.append((self.top, number, nesting))
+                self.top = callee
+                if len(self.calls) > RECURSION_LIMIT:
+                    raise RecursionError
+                if again:
+                    self.pause = None
+                    return
+            else:
+                self.pause = signal
+                self.resting = signal is Pause.FRAME
+                return
+
+    def _is_recent(self, number: int, nesting: int) -> bool:
+        """Scratch notices recursion only among the six innermost enclosing blocks."""
+        for _, called, around in reversed(self.calls):
+            if nesting >= 6:
+                return False
+            if called == number:
+                return True
+            nesting += 1 + around
+        return False
+
+
+class Scheduler:
+    def __init__(self, clock: Clock) -> None:
+        self.threads: list[Thread] = []
+        self.current: Thread | None = None
+        self._clock = clock
+        self._horizon = clock.horizon
+        self._by_key: dict[object, Thread] = {}
+        self._redraw = False
+
+    def request_redraw(self) -> None:
+        self._redraw = True
+        self._horizon.cell_contents = -1.0
+
+    def is_running(self, key: object) -> bool:
+        return key in self._by_key and not self._by_key[key].done
+
+    def is_listed(self, thread: Thread) -> bool:
+        """A script that has ended stays listed until the others have had their turn."""
+        return self._by_key.get(thread.key) is thread
+
+    def is_live(self, thread: Thread) -> bool:
+        return not thread.done and self.is_listed(thread)
+
+    def start(self, thread: Thread) -> Thread:
+        """A script that is listed already starts again, in the same place in the order."""
+        if earlier := self._by_key.get(thread.key):
+            self.threads[self.threads.index(earlier)] = thread
+        else:
+            self.threads.append(thread)
+        self._by_key[thread.key] = thread
+        self._horizon.cell_contents = -1.0
+        return thread
+
+    def stop(self, owner: object, spare: Thread | None = None) -> None:
+        for thread in self.threads:
+            if thread.owner is owner and thread is not spare:
+                thread.done = True
+        self._horizon.cell_contents = -1.0
+
+    def forget_all(self) -> None:
+        """As in Scratch, scripts that are yet to have this round's turn still get it."""
+        self.threads = []
+        self._by_key = {}
+
+    def run_frame(self, until: Thread | None = None) -> bool:
+        """Take turns until a redraw or the frame's last step. False if all are stuck."""
+        clock, horizon = self._clock, self._horizon
+        last_step = clock.frame_began + STEPS_A_FRAME
+        self._redraw = False
+        for thread in self.threads:
+            thread.resting = False
+        moved, alone = False, None
+        while self.threads:
+            busy: list[Thread] = []
+            progress = ended = awake = False
+            for thread in self.threads:
+                if not (thread.done or thread.resting):
+                    # Giving way is pointless while no other script could notice.
+                    horizon.cell_contents = last_step if thread is alone and not progress else -1.0
+                    self.current = thread
+                    thread.advance()
+                    pause = thread.pause
+                    progress |= pause is None or pause is Pause.FRAME
+                    awake |= not (thread.done or thread.resting)
+                    if pause is None or pause is Pause.CONDITION or pause is Pause.CHANGEABLE:
+                        busy.append(thread)
+                ended |= thread.done
+            if ended:
+                self._sweep()
+            clock.spend(0)
+            moved |= progress
+            alone = busy[0] if len(busy) == 1 and not ended and not self._unseen() else None
+            tired = self._redraw or clock.steps.cell_contents >= last_step
+            if tired or not (progress and awake) or (until and not self.is_listed(until)):
+                break
+        return moved or any(each.pause in (Pause.TIME, Pause.CHANGEABLE) for each in self.threads)
+
+    def _unseen(self) -> bool:
+        """Whether more than one script can go on, counting any that was just restarted."""
+        return sum(each.pause is None for each in self.threads) > 1
+
+    def _sweep(self) -> None:
+        self.threads = [thread for thread in self.threads if not thread.done]
+        self._by_key = {thread.key: thread for thread in self.threads}

@@ -1,0 +1,85 @@
+"""Everything that a running project's sprites share."""
+
+import random
+from collections.abc import Callable, Iterable
+from types import CellType
+
+from scratchgen.runtime.actor import Actor
+from scratchgen.runtime.clock import Clock
+from scratchgen.runtime.program import Routine, Sprite
+from scratchgen.runtime.texts import Texts
+from scratchgen.runtime.threads import Running, Scheduler, Thread
+
+
+class Unanswered(Exception):
+    """The project asked something, and there is nobody to answer."""
+
+
+def _no_answer(question: str) -> str:
+    raise Unanswered(question)
+
+
+class World:
+    def __init__(
+        self, sprites: list[Sprite], seed: int, launch: Callable[[Actor, Routine], Running]
+    ) -> None:
+        self.generator = random.Random(seed)
+        self.random = self.generator.random
+        self.clock = Clock()
+        self.scheduler = Scheduler(self.clock)
+        self.texts = Texts()
+        self.blocks = CellType(0)  # how many have run, where they are being counted
+        self.originals = [Actor(self, sprite) for sprite in sprites]
+        self.stage = self.originals[0]
+        self.by_name = {actor.sprite.name: actor for actor in reversed(self.originals[1:])}
+        self.layers = [self.stage, *sorted(self.originals[1:], key=_layer)]  # from the back
+        self.answer = ""
+        self.counter = 0
+        self.tempo = 60.0
+        self.askers: list[Thread] = []
+        self.stopped = False
+        self.say: Callable[[str], None] = lambda _: None
+        self.ask: Callable[[str], str] = _no_answer
+        self._launch = launch
+
+    def start_hats(
+        self, opcode: str, choice: str = "", actors: Iterable[Actor] | None = None
+    ) -> list[Thread]:
+        hat = (opcode, choice.upper())
+        return [
+            self.start(actor, routine)
+            for actor in actors or reversed(self.layers)
+            for routine in actor.sprite.hats.get(hat, ())
+        ]
+
+    def start(self, actor: Actor, routine: Routine) -> Thread:
+        return self.scheduler.start(Thread(actor, (actor, routine), self._launch(actor, routine)))
+
+    def remove(self, clone: Actor) -> None:
+        self.scheduler.stop(clone)
+        clone.changed_look()
+        if clone in self.layers:
+            self.layers.remove(clone)
+
+    def stop_all(self) -> None:
+        for clone in [actor for actor in self.layers if actor.is_clone]:
+            self.remove(clone)
+        self.scheduler.forget_all()
+        self.askers.clear()
+
+    def save(self) -> Callable[[], None]:
+        """A function that puts all this back as it is now, less any clones."""
+        layers = [actor for actor in self.layers if not actor.is_clone]
+        chance, shared = self.generator.getstate(), (self.answer, self.counter, self.tempo)
+
+        def restore() -> None:
+            self.layers = layers[:]
+            self.generator.setstate(chance)
+            self.answer, self.counter, self.tempo = shared
+
+        return restore
+
+
+def _layer(actor: Actor) -> float:
+    order = actor.sprite.stored.get("layerOrder")
+    return order if isinstance(order, int | float) else 0

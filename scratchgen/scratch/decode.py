@@ -1,0 +1,190 @@
+"""A target's JSON as trees of blocks."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from scratchgen.errors import InputError
+from scratchgen.scratch.archive import Json
+from scratchgen.scratch.cast import to_double, to_text
+from scratchgen.scratch.opcodes import OPCODES
+from scratchgen.scratch.tree import (
+    Block,
+    Expression,
+    Field,
+    List,
+    Literal,
+    Message,
+    Script,
+    Signature,
+    Stack,
+    Value,
+    Variable,
+)
+
+NESTING_LIMIT = 2_000  # blocks inside blocks; the editor gives up well before
+
+_Named = type[Variable] | type[List] | type[Message]
+_NAMED_FIELDS: dict[str, _Named] = {"VARIABLE": Variable, "LIST": List, "BROADCAST_OPTION": Message}
+_NAMED_CODES: dict[int, _Named] = {11: Message, 12: Variable, 13: List}
+_HOLDERS = ("math_", "text", "colour_picker", "data_variable", "data_listcontents")
+
+
+class RecursionRoom:
+    """A context in which Python may recurse this much deeper, as walking a deep tree needs."""
+
+    def __init__(self, frames: int = 20 * NESTING_LIMIT) -> None:
+        self._frames = frames
+
+    def __enter__(self) -> None:
+        self._before = sys.getrecursionlimit()
+        sys.setrecursionlimit(self._before + self._frames)
+
+    def __exit__(self, *_: object) -> None:
+        sys.setrecursionlimit(self._before)
+
+
+def read_scripts(target: Json) -> list[Script]:
+    """The scripts that start with a hat, in the order that Scratch starts them."""
+    try:
+        with RecursionRoom():
+            return _Reader(target).scripts()
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"The blocks of '{target.get('name')}' are damaged: one is not in Scratch 3's format."
+        ) from error
+
+
+def read_value(stored: object) -> Value:
+    """A literal, a variable's value or a list's item."""
+    if isinstance(stored, str | float | bool):
+        return stored
+    return to_double(stored) if isinstance(stored, int) else json.dumps(stored)
+
+
+def javascript_order(keys: Iterable[str]) -> list[str]:
+    """JavaScript visits an object's keys that are whole numbers first, ascending."""
+
+    def rank(key: str) -> int:
+        plain = len(key) <= 10 and key.isascii() and key.isdigit() and str(int(key)) == key
+        return min(int(key), 2**32 - 1) if plain else 2**32 - 1
+
+    return sorted(keys, key=rank)
+
+
+class _Reader:
+    def __init__(self, target: Json) -> None:
+        self._target = target
+        self._blocks: Json = target.get("blocks", {})
+        self._seen: set[str] = set()
+
+    def scripts(self) -> list[Script]:
+        # By the comment's own link, since some versions save a block's link under a stale id.
+        comments = {
+            str(comment.get("blockId")): str(comment.get("text", ""))
+            for comment in self._target.get("comments", {}).values()
+        }
+        hats = [key for key, stored in self._blocks.items() if _starts_script(stored)]
+        scripts = []
+        for key in javascript_order(hats):
+            hat, *body = self._stack(key, 0)
+            scripts.append(Script(hat, tuple(body), comments.get(key, "")))
+        return scripts
+
+    def _stack(self, first: object, depth: int) -> Stack:
+        blocks = []
+        key = str(first)
+        while isinstance(stored := self._blocks.get(key), dict):
+            blocks.append(self._block(key, stored, depth))
+            if stored.get("next") is None:
+                break
+            key = str(stored["next"])
+        return tuple(blocks)
+
+    def _block(self, key: str, stored: Json, depth: int) -> Block:
+        name = self._target.get("name")
+        if key in self._seen:
+            raise InputError(
+                f"The blocks of '{name}' are damaged: block '{key}' is part of a cycle, "
+                "or is in two places at once."
+            )
+        if depth > NESTING_LIMIT:
+            raise InputError(f"'{name}' nests blocks more than {NESTING_LIMIT:,} deep.")
+        self._seen.add(key)
+        opcode, signature = stored["opcode"], None
+        if not isinstance(opcode, str):
+            raise TypeError(opcode)
+        inputs: dict[str, Expression] = {}
+        branches: dict[str, Stack] = {}
+        for slot, content in stored.get("inputs", {}).items():
+            if slot == "custom_block":
+                prototype = self._blocks.get(str(content[1]), {})
+                signature = _signature(prototype["mutation"]) if "mutation" in prototype else None
+            elif slot.startswith("SUBSTACK"):
+                if body := self._stack(content[1], depth + 1):
+                    branches[slot] = body
+            elif (filling := self._input(content[1], depth + 1)) is not None:
+                inputs[slot] = filling
+        if opcode == "procedures_call":
+            signature = _signature(stored["mutation"])
+        return Block(opcode, inputs, _fields(stored), branches, signature, key)
+
+    def _input(self, content: Any, depth: int) -> Expression | None:
+        if isinstance(content, list):
+            if named := _NAMED_CODES.get(content[0]):
+                return _named(named, content[1:])
+            return Literal(read_value(content[1]))
+        if content is None or not isinstance(stored := self._blocks.get(str(content)), dict):
+            return None
+        if not _is_menu(stored):
+            return self._block(str(content), stored, depth)
+        ((slot, choice),) = stored["fields"].items()
+        if named := _NAMED_FIELDS.get(slot):
+            return _named(named, choice)
+        return Literal(read_value(choice[0]))
+
+
+def _starts_script(stored: Any) -> bool:
+    if not isinstance(stored, dict) or not stored.get("topLevel") or stored.get("shadow"):
+        return False
+    known = OPCODES.get(stored["opcode"])
+    return known.shape == "hat" if known else "_when" in stored["opcode"]
+
+
+def _is_menu(stored: Json) -> bool:
+    """Whether a block only holds a value or a name."""
+    opcode = stored["opcode"]
+    if opcode in OPCODES or stored.get("inputs") or len(stored.get("fields", ())) != 1:
+        return False
+    return bool(stored.get("shadow") or "menu" in opcode or opcode.startswith(_HOLDERS))
+
+
+def _fields(stored: Json) -> dict[str, Field]:
+    return {
+        slot: _named(_NAMED_FIELDS[slot], choice) if slot in _NAMED_FIELDS else _text(choice[0])
+        for slot, choice in stored.get("fields", {}).items()
+    }
+
+
+def _named(kind: _Named, stored: list[Any]) -> Variable | List | Message:
+    key = stored[1] if len(stored) > 1 else None
+    return kind(_text(stored[0]), None if key is None else _text(key))
+
+
+def _text(stored: object) -> str:
+    return stored if isinstance(stored, str) else to_text(read_value(stored))
+
+
+def _signature(mutation: Json) -> Signature:
+    def listed(key: str) -> list[object]:
+        stored = mutation.get(key, [])
+        return list(json.loads(stored) if isinstance(stored, str) else stored)
+
+    return Signature(
+        _text(mutation["proccode"]),
+        tuple(map(_text, listed("argumentnames"))),
+        tuple(map(_text, listed("argumentids"))),
+        tuple(map(read_value, listed("argumentdefaults"))),
+        mutation.get("warp") in (True, "true"),
+    )
