@@ -23,8 +23,8 @@ class BudgetError(RunError):
     """A call that took more steps than it was allowed."""
 
 
-class Timeout(Exception):
-    """The run's wall time is up."""
+class RunTimeout(RunError):
+    """A run that was stopped because its wall time was up."""
 
 
 class Clock:
@@ -33,6 +33,7 @@ class Clock:
         self.steps = CellType(0.0)
         self.limit = CellType(math.inf)  # the step at which the run must stop
         self.horizon = CellType(-1.0)  # the step up to which a script need not give way
+        self._budget: int | None = None
         self.frame = 0
         self.frame_began = 0.0  # at this step
         self.timer_began = 0  # in this frame
@@ -60,7 +61,7 @@ class Clock:
 
     def time_out(self) -> None:
         """Safe to call from another thread."""
-        self.limit.cell_contents = -1.0
+        self.limit.cell_contents = self.horizon.cell_contents = -1.0
 
     def spend(self, steps: int) -> None:
         self.steps.cell_contents += steps
@@ -69,7 +70,7 @@ class Clock:
 
     def overrun(self) -> None:
         if self.limit.cell_contents < 0:
-            raise Timeout
+            raise RunTimeout("The time ran out before the project finished.")
         raise BudgetError(f"The block did not finish within {self._budget:,} steps.")
 
     def prepaid_turns(self, times: Value) -> Iterable[None]:

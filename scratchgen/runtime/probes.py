@@ -1,6 +1,6 @@
 """Extra lines in translated code, for a run that is being observed. Other runs pay nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -14,7 +14,7 @@ from scratchgen.scratch.tree import Block, Expression, List, Literal, Value, Var
 _READS_ITEMS = ("data_itemoflist", "data_itemnumoflist", "data_listcontainsitem")
 
 
-class Preset(Protocol):
+class Guard(Protocol):
     """A value that the user gave, which the project should read before it overwrites it."""
 
     unread: bool
@@ -23,15 +23,11 @@ class Preset(Protocol):
     def overwrite(self, routine: Routine, block: Block, index: Value | None) -> None: ...
 
 
-class Watcher(Protocol):
-    def __call__(self, value: Value, /) -> None: ...
-
-
 @dataclass(frozen=True)
 class Probes:
     counting: bool = False
-    watchers: Mapping[Place, Watcher] = field(default_factory=dict)
-    presets: Mapping[Place, Preset] = field(default_factory=dict)
+    watchers: Mapping[Place, Sequence[Callable[[Value], None]]] = field(default_factory=dict)
+    presets: Mapping[Place, Guard] = field(default_factory=dict)
 
 
 class ProbeWriter:
@@ -55,7 +51,7 @@ class ProbeWriter:
 
     def written(self, block: Block) -> None:
         place = self._reporters.place(block, "VARIABLE")
-        if watcher := self._probes.watchers.get(place):
+        for watcher in self._probes.watchers.get(place, ()):
             self._source.line(f"{self._source.constant(watcher)}({self._reporters.symbol(place)})")
 
     def _count(self, block: Block) -> None:

@@ -16,6 +16,8 @@ from scratchgen.scratch.tree import Block, Expression, Literal, Stack, walk
 
 # Python allows 20 nested loops and 100 indents. What lies deeper becomes a function of its own.
 _DEEPEST = 14
+# One of these can take long, so a loop that has one looks at the time limit on every turn.
+_SEARCHES = ("data_itemnumoflist", "data_listcontainsitem", "operator_contains")
 # After these, Scratch goes straight on to a loop's next turn.
 _PROMISES = {
     "looks_sayforsecs",
@@ -215,6 +217,7 @@ def _is_changeable(node: Expression) -> bool:
 
 
 def _only_computes(node: Expression) -> bool:
-    return not isinstance(node, Block) or node.opcode.startswith(
-        ("data_", "operator_", "argument_", "control_if")
-    )
+    if not isinstance(node, Block):
+        return True
+    families = ("data_", "operator_", "argument_", "control_if")
+    return node.opcode.startswith(families) and node.opcode not in _SEARCHES

@@ -3,15 +3,43 @@
 import io
 import json
 import zipfile
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from scratchgen.errors import InputError
+from scratchgen.scratch.shapes import find_fault
 
 Json: TypeAlias = dict[str, Any]
 
 WEBSITE_LIMIT = 5 * 1024 * 1024  # bytes of project.json that the Scratch website will save
+DOCUMENT_LIMIT = 100 * 10**6  # bytes of project.json that we read
+INFLATED_LIMIT = 500 * 10**6  # bytes of the whole file, unpacked
+MEMBER_LIMIT = 50_000
+
+_BRACKET_LIMIT = 10**7  # each becomes an object in memory, some thirty times its size in the file
+_DOCUMENTS = ("project.json", "sprite.json")
+_ZIP_FAULTS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
+_SAVE = "In Scratch, choose File, then Save to your computer."
+_CONVERT = "Open it in Scratch 3, then choose File and Save to your computer."
+_OTHER_FILES = (
+    ((b"PK",), "is damaged or cut off. Download or save it again."),
+    ((b"ScratchV",), f"is a Scratch 1 file. {_CONVERT}"),
+    (
+        (b"\x89PNG", b"\xff\xd8", b"GIF8", b"<svg"),
+        f"is a picture, not a Scratch 3 project. {_SAVE}",
+    ),
+    ((b"{",), f"is bare JSON, not a packed Scratch 3 project. {_SAVE}"),
+)
 
 
 @dataclass
@@ -30,7 +58,12 @@ class Archive:
         return [self.document] if self.is_sprite else self.document["targets"]
 
     def document_bytes(self) -> bytes:
-        text = json.dumps(self.document, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+        try:
+            text = json.dumps(
+                self.document, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+            )
+        except ValueError as error:  # as from reading 1e999
+            raise InputError(f"The project holds a number too large to save. {_CONVERT}") from error
         # Half of an emoji has no UTF-8; its backslash form is also its JSON escape.
         return text.encode("utf-8", "backslashreplace")
 
@@ -48,10 +81,71 @@ class Archive:
 
 def read_archive(source: Path | bytes) -> Archive:
     """Open a project or sprite file, from its path or its content."""
+    name = "The file" if isinstance(source, bytes) else str(source)
     try:
-        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as packed:
-            members = {name: packed.read(name) for name in packed.namelist()}
-        document = members.pop("sprite.json" if "sprite.json" in members else "project.json")
-        return Archive(json.loads(document), members)
-    except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
-        raise InputError(f"This is not a Scratch 3 project: {error}") from error
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+            return _unpack(file)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+    except _Unusable as reason:
+        raise InputError(f"{name} {reason}") from reason
+
+
+class _Unusable(Exception):
+    """Says why, as the rest of a sentence that starts with the file's name."""
+
+
+def _unpack(file: BinaryIO) -> Archive:
+    start = file.read(16)
+    try:
+        with zipfile.ZipFile(file) as packed:
+            main, entries = _entries(packed)
+            members = {}
+            for name, entry in entries.items():
+                with packed.open(entry) as member:
+                    members[name] = member.read(entry.file_size + 1)  # the size may be a lie
+    except _ZIP_FAULTS as error:
+        reason = next((why for mark, why in _OTHER_FILES if start.startswith(mark)), None)
+        fallback = f"is not a Scratch 3 project. {_SAVE}" if start else f"is empty. {_SAVE}"
+        raise _Unusable(reason or fallback) from error
+    return Archive(_parse(members.pop(main), main), members)
+
+
+def _entries(packed: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.ZipInfo]]:
+    """The document's name, and the members by their names within its folder."""
+    entries = [entry for entry in packed.infolist() if not entry.is_dir()]
+    documents = [each.filename for each in entries if each.filename.split("/")[-1] in _DOCUMENTS]
+    if not documents:
+        raise _Unusable(f"is a zip file with no Scratch project in it. {_SAVE}")
+    if len(entries) > MEMBER_LIMIT or sum(each.file_size for each in entries) > INFLATED_LIMIT:
+        raise _Unusable(
+            f"is too large: the limit is {INFLATED_LIMIT // 10**6} MB, "
+            f"in {MEMBER_LIMIT:,} files, when unpacked."
+        )
+    # Scratch reads no other method, and Python would inflate one without bound.
+    if any(
+        each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in entries
+    ):
+        raise _Unusable(f"is compressed in a way that Scratch cannot read. {_SAVE}")
+    folder, slash, main = min(documents, key=lambda path: (path.count("/"), path)).rpartition("/")
+    named = {entry.filename.removeprefix(folder + slash): entry for entry in entries}
+    if named[main].file_size > DOCUMENT_LIMIT:
+        raise _Unusable(f"is too large: the limit for its {main} is {DOCUMENT_LIMIT // 10**6} MB.")
+    return main, named
+
+
+def _parse(content: bytes, name: str) -> Json:
+    if content.count(b"[") + content.count(b"{") > _BRACKET_LIMIT:
+        raise _Unusable(f"is too large: its {name} has over {_BRACKET_LIMIT:,} parts.")
+    try:
+        # `int` refuses a bare NaN or Infinity, as Scratch does.
+        document = json.loads(content, strict=False, parse_constant=int)
+    except (ValueError, RecursionError) as error:
+        raise _Unusable(f"is damaged: its {name} cannot be read. {_SAVE}") from error
+    if not isinstance(document, dict):
+        raise _Unusable(f"is not a Scratch 3 project. {_SAVE}")
+    if "objName" in document:
+        raise _Unusable(f"is a Scratch 2 file. {_CONVERT}")
+    if fault := find_fault(document, is_sprite=name == "sprite.json"):
+        raise _Unusable(f"is damaged: {fault}. {_SAVE}")
+    return document

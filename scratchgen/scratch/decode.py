@@ -179,6 +179,8 @@ def _text(stored: object) -> str:
 def _signature(mutation: Json) -> Signature:
     def listed(key: str) -> list[object]:
         stored = mutation.get(key, [])
+        if str(stored).count("[") > 500:  # the JSON parser recurses on C's stack
+            raise ValueError(stored)
         return list(json.loads(stored) if isinstance(stored, str) else stored)
 
     return Signature(

@@ -1,0 +1,182 @@
+"""One run of a project, with the user's values, answers and reasons to stop."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from scratchgen.errors import InputError, RunError
+from scratchgen.runtime import values
+from scratchgen.runtime.analysis import place_of
+from scratchgen.runtime.engine import Engine
+from scratchgen.runtime.options import Console, RunOptions, RunResult
+from scratchgen.runtime.presets import Preset
+from scratchgen.runtime.program import Place
+from scratchgen.runtime.target import Target, find_place
+from scratchgen.runtime.texts import TEXT_LIMIT
+from scratchgen.runtime.typed import read_call, read_condition, refuse_mistyped_number
+from scratchgen.runtime.world import Unanswered
+from scratchgen.scratch.cast import to_number, to_text
+from scratchgen.scratch.tree import Block, Value, walk
+
+KEPT_LIMIT = 1_000_000  # texts said, and values in each history
+
+
+class _ConditionMet(Exception):
+    pass
+
+
+class Run:
+    """Making one checks the options, and puts the given values in place."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        targets: Sequence[Target],
+        sprite: Target | None,
+        options: RunOptions,
+        console: Console,
+    ) -> None:
+        engine.prepare()
+        self.result = RunResult()
+        self._engine, self._targets, self._options, self._console = (
+            engine,
+            targets,
+            options,
+            console,
+        )
+        self._find = partial(find_place, targets, sprite=sprite)
+        self._answers = deque(options.answers)
+        self._letters_said = 0
+        self._watchers: dict[Place, list[Callable[[Value], None]]] = {}
+        self._presets: dict[Place, Preset] = {}
+        self._outputs: set[Place | None] = set()
+        self._start: Callable[[], bool] = engine.green_flag
+        if options.timeout is not None and not 0 < options.timeout < threading.TIMEOUT_MAX:
+            raise InputError("--timeout must be a number of seconds, more than 0.")
+        if options.call is not None:
+            self._choose_call(options.call, sprite)
+        for name in dict.fromkeys(options.watch):
+            self._watch(name)
+        if options.until is not None:
+            self._stop_when(options.until)
+        self._put_values()
+
+    def play(self) -> None:
+        engine, world, options = self._engine, self._engine.world, self._options
+        before, began = self._contents(), world.clock.seconds
+        usual = engine.linker.probes, world.say, world.ask
+        engine.use(replace(usual[0], watchers=self._watchers, presets=self._presets))
+        world.say, world.ask = self._console.say or self._keep_said, self._answer
+        if options.seed is not None:
+            world.generator.seed(options.seed)
+        world.clock.allow(None)
+        alarm = threading.Timer(options.timeout or 0, world.clock.time_out)
+        try:
+            if options.timeout:
+                alarm.start()
+            self._play()
+        finally:
+            alarm.cancel()
+            engine.use(usual[0])
+            world.say, world.ask = usual[1:]
+            self.result.seconds = world.clock.seconds - began
+            for (target, place), now in self._contents().items():
+                if place in self._outputs or now != before[target, place]:
+                    changed = self.result.lists if place.is_list else self.result.variables
+                    changed.append((target.name, place.name))
+
+    def _play(self) -> None:
+        try:
+            finished = self._start()
+        except _ConditionMet:
+            self.result.ending = "until"
+            self._note(f"Stopped at {self._options.until}.")
+        except Unanswered:
+            self.result.ending = "unanswered"
+            self._note("The run ends at a question, with no answer to give. Add one with --answer.")
+        else:
+            if not finished:
+                raise RunError(
+                    "The project waits for something that cannot happen here, such as a key press."
+                )
+            self.result.ending = "finished"
+            if self._options.until is not None:
+                self._note(f"The project finished before {self._options.until}.")
+
+    def _choose_call(self, typed: str, sprite: Target | None) -> None:
+        target, proccode, arguments = read_call(typed, [sprite] if sprite else self._targets)
+        routine, held = target.bind(proccode, arguments)
+        self._start = partial(self._engine.call, target.actor, routine, held, whole=True)
+        # A result is worth showing even where it equals the value that was there before.
+        self._outputs = {
+            place_of(routine, block.fields.get("VARIABLE"))
+            for block in walk(routine.script.body)
+            if isinstance(block, Block) and block.opcode == "data_setvariableto"
+        }
+
+    def _put_values(self) -> None:
+        for name, value in self._options.variables.items():
+            target, place = self._find(name)
+            if to_number(target.get(name)):
+                refuse_mistyped_number(value)
+            target.set(name, value)
+            self._presets[place] = Preset(place, value, self._note)
+        for name, items in self._options.lists.items():
+            target, place = self._find(name, is_list=True)
+            target.set_list(name, items)
+            self._presets[place] = Preset(place, items, self._note)
+
+    def _watch(self, name: str) -> None:
+        history = self.result.history[name] = deque(maxlen=KEPT_LIMIT)
+        show, shown = self._console.watch, None
+
+        def show_change(value: Value) -> None:
+            nonlocal shown
+            if show and shown != (shown := to_text(value)):
+                show(name, value)
+
+        self._on_write(name, show_change if show else history.append)
+
+    def _stop_when(self, typed: str) -> None:
+        condition = read_condition(typed)
+
+        def test(value: Value) -> None:
+            if condition.holds(value):
+                raise _ConditionMet
+
+        self._on_write(condition.name, test)
+
+    def _on_write(self, name: str, hear: Callable[[Value], None]) -> None:
+        watchers = self._watchers.setdefault(self._find(name)[1], [])
+        watchers.append(lambda value: hear(values.exported(value)))
+
+    def _answer(self, question: str) -> str:
+        if self._answers:
+            return self._answers.popleft()
+        if self._console.ask is None or (answer := self._console.ask()) is None:
+            raise Unanswered(question)
+        return answer
+
+    def _keep_said(self, words: str) -> None:
+        self._letters_said += len(words)
+        if len(self.result.said) >= KEPT_LIMIT or self._letters_said > TEXT_LIMIT:
+            raise RunError(
+                f"The project said more than can be kept: {KEPT_LIMIT:,} texts, or "
+                f"{TEXT_LIMIT:,} letters. Without --json, there is no such limit."
+            )
+        self.result.said.append(words)
+
+    def _note(self, note: str) -> None:
+        self.result.notes.append(note)
+        if self._console.note:
+            self._console.note(note)
+
+    def _contents(self) -> dict[tuple[Target, Place], object]:
+        return {
+            (target, place): content[:] if place.is_list else content
+            for target in self._targets
+            for place in target.actor.sprite.places
+            for content in [target.actor.cell(place).cell_contents]
+        }
