@@ -59,7 +59,7 @@ class Expressions:
     def slot(self, block: Block, name: str) -> Expression:
         if name == "ME":
             return Ready(Code("me", Kind.ANY))
-        if name == "LIST":
+        if name == "LIST" and name not in block.inputs:
             return Ready(Code(self.symbol(self.place(block, name)), Kind.ANY))
         if (content := block.inputs.get(name, block.fields.get(name))) is None:
             empty = name == "CONDITION" or block.opcode in _BOOLEAN_SLOTS

@@ -17,7 +17,11 @@ class Pause(Enum):
     CONDITION = auto()  # its condition is still false, and only another script can change that
     SCRIPTS = auto()  # the scripts that it started are still running
     FRAME = auto()  # it has got something done, and rests until the next frame
+    STALLED = auto()  # it rests too, since the scripts that it started cannot move in this frame
 
+
+_PROGRESS = (None, Pause.FRAME, Pause.STALLED)
+_BUSY = (None, Pause.CONDITION, Pause.CHANGEABLE)  # these could notice another script's turn
 
 Waiting: TypeAlias = Iterator[Pause | None]
 # A call also yields: the callee, its number (-1 without refresh) and how deep in C blocks it is.
@@ -29,7 +33,7 @@ class StopScript(Exception):
 
 
 class Thread:
-    __slots__ = ("calls", "done", "key", "owner", "pause", "resting", "top")
+    __slots__ = ("calls", "done", "key", "owner", "pause", "resting", "stopped", "top")
 
     def __init__(self, owner: object, key: object, top: Running) -> None:
         self.owner = owner
@@ -39,19 +43,20 @@ class Thread:
         self.pause: Pause | None = None
         self.resting = False
         self.done = False
+        self.stopped = False  # it ended by stopping itself
 
-    def advance(self) -> None:
+    def advance(self) -> Pause | None:
         """Run until the script gives way or ends."""
         while True:
             try:
                 signal: Any = next(self.top, self)
             except StopScript:
                 self.calls.clear()
-                signal = self
+                self.stopped, signal = True, self
             if signal is self:
                 if not self.calls:
                     self.done, self.pause = True, None
-                    return
+                    return None
                 self.top = self.calls.pop()[0]
             elif type(signal) is tuple:
                 callee, number, nesting = signal
@@ -62,11 +67,11 @@ class Thread:
                     raise RecursionError
                 if again:
                     self.pause = None
-                    return
+                    return None
             else:
                 self.pause = signal
-                self.resting = signal is Pause.FRAME
-                return
+                self.resting = signal is not None and signal in _PROGRESS
+                return self.pause
 
     def _is_recent(self, number: int, nesting: int) -> bool:
         """Scratch notices recursion only among the six innermost enclosing blocks."""
@@ -87,6 +92,7 @@ class Scheduler:
         self._horizon = clock.horizon
         self._by_key: dict[object, Thread] = {}
         self._redraw = False
+        self._changed = False  # a script has started or ended in this round of turns
 
     def request_redraw(self) -> None:
         self._redraw = True
@@ -109,14 +115,14 @@ class Scheduler:
         else:
             self.threads.append(thread)
         self._by_key[thread.key] = thread
-        self._horizon.cell_contents = -1.0
+        self._change()
         return thread
 
     def stop(self, owner: object, spare: Thread | None = None) -> None:
         for thread in self.threads:
             if thread.owner is owner and thread is not spare:
                 thread.done = True
-        self._horizon.cell_contents = -1.0
+        self._change()
 
     def forget_all(self) -> None:
         """As in Scratch, scripts that are yet to have this round's turn still get it."""
@@ -125,41 +131,46 @@ class Scheduler:
 
     def run_frame(self, until: Thread | None = None) -> bool:
         """Take turns until a redraw or the frame's last step. False if all are stuck."""
-        clock, horizon = self._clock, self._horizon
-        last_step = clock.frame_began + STEPS_A_FRAME
-        self._redraw = False
+        steps, limit, horizon = self._clock.steps, self._clock.limit, self._horizon
+        last_step = self._clock.frame_began + STEPS_A_FRAME
+        self._redraw = moved = False
         for thread in self.threads:
             thread.resting = False
-        moved, alone = False, None
-        while self.threads:
-            busy: list[Thread] = []
-            progress = ended = awake = False
-            for thread in self.threads:
-                if not (thread.done or thread.resting):
-                    # Giving way is pointless while no other script could notice.
-                    horizon.cell_contents = last_step if thread is alone and not progress else -1.0
-                    self.current = thread
-                    thread.advance()
-                    pause = thread.pause
-                    progress |= pause is None or pause is Pause.FRAME
-                    awake |= not (thread.done or thread.resting)
-                    if pause is None or pause is Pause.CONDITION or pause is Pause.CHANGEABLE:
+        alone = None
+        while threads := self.threads:
+            self._changed = progress = False
+            place = awake = 0
+            busy = []
+            while place < len(threads):
+                thread = threads[place]
+                place += 1
+                if thread.done or thread.resting:
+                    continue
+                # Giving way is pointless while no other script could notice.
+                horizon.cell_contents = last_step if thread is alone and not progress else -1.0
+                self.current = thread
+                pause = thread.advance()
+                progress = progress or pause in _PROGRESS
+                if thread.done:
+                    self._changed = True
+                    if thread.stopped:  # Scratch looks at its place again, and may find a restart
+                        place -= 1
+                elif not thread.resting:
+                    awake += 1
+                    if pause in _BUSY:
                         busy.append(thread)
-                ended |= thread.done
-            if ended:
-                self._sweep()
-            clock.spend(0)
-            moved |= progress
-            alone = busy[0] if len(busy) == 1 and not ended and not self._unseen() else None
-            tired = self._redraw or clock.steps.cell_contents >= last_step
+            alone = busy[0] if len(busy) == 1 and not self._changed else None
+            if self._changed:
+                self.threads = [thread for thread in self.threads if not thread.done]
+                self._by_key = {thread.key: thread for thread in self.threads}
+            if steps.cell_contents > limit.cell_contents:
+                self._clock.overrun()
+            moved = moved or progress
+            tired = self._redraw or steps.cell_contents >= last_step
             if tired or not (progress and awake) or (until and not self.is_listed(until)):
                 break
         return moved or any(each.pause in (Pause.TIME, Pause.CHANGEABLE) for each in self.threads)
 
-    def _unseen(self) -> bool:
-        """Whether more than one script can go on, counting any that was just restarted."""
-        return sum(each.pause is None for each in self.threads) > 1
-
-    def _sweep(self) -> None:
-        self.threads = [thread for thread in self.threads if not thread.done]
-        self._by_key = {thread.key: thread for thread in self.threads}
+    def _change(self) -> None:
+        self._changed = True
+        self._horizon.cell_contents = -1.0

@@ -34,8 +34,9 @@ def wait_for(me: Actor, threads: list[Thread]) -> Waiting:
     while any(map(scheduler.is_listed, threads)):
         yield pause
         # Scratch does not look again in this frame if none of them can move in it.
-        idle = all(each.resting or not scheduler.is_live(each) for each in threads)
-        pause = Pause.FRAME if idle else Pause.SCRIPTS
+        live = filter(scheduler.is_live, threads)
+        stalled = all(each.resting or each.pause is Pause.STALLED for each in live)
+        pause = Pause.STALLED if stalled else Pause.SCRIPTS
 
 
 @command("control_wait")
@@ -89,7 +90,9 @@ def create_clone(me: Actor, clone_option: Value) -> None:
 def delete_clone(me: Actor) -> None:
     if me.is_clone:
         me.world.remove(me)
-        raise StopScript
+        thread = me.world.scheduler.current
+        if thread and thread.done:  # one that has just restarted itself is missed, as in Scratch
+            raise StopScript
 
 
 @reporter("control_get_counter", Kind.NUMBER)

@@ -38,8 +38,10 @@ def hide(me: Actor) -> None:
 
 
 def _wear(actor: Actor, index: float) -> None:
-    whole = int(cast.round_half_up(index)) if math.isfinite(index) else 0
-    actor.pose.costume = whole % max(1, len(actor.sprite.costumes))
+    count = max(1, len(actor.sprite.costumes))
+    whole = cast.round_half_up(index) if math.isfinite(index) else 0.0
+    # In doubles, as Scratch wraps it, which is not exact for a huge index.
+    actor.pose.costume = int(whole - whole / count // 1 * count) % count
     actor.changed_look()
 
 
