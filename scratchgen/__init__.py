@@ -1,1 +1,49 @@
-"""A compiler from activation functions to Scratch 3 blocks."""
+"""A compiler from activation functions to Scratch 3 blocks.
+
+Names are imported on first use, so that a command loads only the libraries that it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scratchgen.building import Built as Built
+    from scratchgen.building import blocks_text as blocks_text
+    from scratchgen.building import build as build
+    from scratchgen.building import compile_archive as compile_archive
+    from scratchgen.building import compiled as compiled
+    from scratchgen.checker.files import check as check
+    from scratchgen.checker.report import BlockReport as BlockReport
+    from scratchgen.errors import CheckError as CheckError
+    from scratchgen.errors import InputError as InputError
+    from scratchgen.errors import RunError as RunError
+    from scratchgen.errors import ScratchgenError as ScratchgenError
+    from scratchgen.formula.activation import Activation as Activation
+    from scratchgen.lookup import activation as activation
+    from scratchgen.lookup import activations as activations
+    from scratchgen.lookup import catalogue_names as catalogue_names
+    from scratchgen.runtime import Player as Player
+    from scratchgen.runtime import RunOptions as RunOptions
+    from scratchgen.runtime import RunResult as RunResult
+
+_EXPORTS = {
+    "building": ("Built", "blocks_text", "build", "compile_archive", "compiled"),
+    "checker.files": ("check",),
+    "checker.report": ("BlockReport",),
+    "errors": ("CheckError", "InputError", "RunError", "ScratchgenError"),
+    "formula.activation": ("Activation",),
+    "lookup": ("activation", "activations", "catalogue_names"),
+    "runtime": ("Player", "RunOptions", "RunResult"),
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'scratchgen' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"scratchgen.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

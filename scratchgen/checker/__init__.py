@@ -1,0 +1,1 @@
+"""Replaying the activation blocks of a file in the interpreter, against true values."""

@@ -1,0 +1,67 @@
+"""Finding the activation blocks in a file, and checking them all."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scratchgen.checker.report import BlockReport, examine
+from scratchgen.compiler.names import ROLES, Names
+from scratchgen.compiler.record import Record, read_comment
+from scratchgen.errors import InputError
+from scratchgen.formula.activation import Activation
+from scratchgen.lookup import Span, Specs, activations
+from scratchgen.runtime import Player
+from scratchgen.scratch.archive import Archive, Json, read_archive
+from scratchgen.scratch.decode import read_scripts
+
+
+def check(
+    file: Archive | str | os.PathLike[str],
+    specs: Specs = (),
+    *,
+    name: str | None = None,
+    span: Span | None = None,
+) -> list[BlockReport]:
+    """Check every generated block of a file or, given activations, the blocks with their names."""
+    archive = file if isinstance(file, Archive) else read_archive(Path(file))
+    wanted = activations(specs, name=name, span=span)
+    found = [
+        (target["name"], proccode, record)
+        for target in archive.targets
+        for proccode, record in _records(target, wanted, span).items()
+    ]
+    present = {record.activation.name for *_, record in found}
+    if missing := next((each.name for each in wanted if each.name not in present), None):
+        raise InputError(
+            f"There is nothing to check: no block is called '{missing} (x)' or "
+            f"'{missing} forward'. If the blocks have another name, give it with --name."
+        )
+    if not found:
+        raise InputError(
+            "There is nothing to check: no block has scratchgen's comment. "
+            "For blocks without one, name their activation with -a."
+        )
+    player = Player(archive)
+    return [examine(player.target(sprite), proccode, record) for sprite, proccode, record in found]
+
+
+def _records(target: Json, wanted: Sequence[Activation], span: Span | None) -> dict[str, Record]:
+    """By proccode: what each block's comment says or, with no comment, what its name says."""
+    comments: dict[str, str] = {}
+    for script in read_scripts(target):
+        if script.hat.signature:  # Scratch runs the first of two definitions with one name
+            comments.setdefault(script.hat.signature.proccode, script.comment)
+    records = {code: record for code, text in comments.items() if (record := read_comment(text))}
+    recorded = (each.activation for each in records.values())
+    by_name = {each.name: replace(each, span=span or each.span) for each in wanted or recorded}
+    if wanted or span:
+        records = {
+            proccode: replace(record, activation=by_name[record.activation.name])
+            for proccode, record in records.items()
+            if record.activation.name in by_name
+        }
+    for name, activation in by_name.items():
+        for role in ROLES:
+            records.setdefault(Names(name).signature(role).proccode, Record(activation, role))
+    return {proccode: records[proccode] for proccode in comments if proccode in records}

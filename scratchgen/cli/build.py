@@ -1,0 +1,54 @@
+"""`scratchgen build`."""
+
+import click
+
+from scratchgen.building import build
+from scratchgen.cli import common
+from scratchgen.lookup import Span, catalogue_names
+
+
+@click.command("build")
+@click.argument("out")
+@common.activations_option
+@click.option("--all", "everything", is_flag=True, help="Add the whole catalogue.")
+@common.name_option
+@common.range_option
+@common.force_option
+def command(
+    out: str,
+    specs: tuple[str, ...],
+    everything: bool,
+    name: str | None,
+    span: Span | None,
+    force: bool,
+) -> None:
+    """Write activation blocks to OUT: a project (.sb3) or a sprite (.sprite3).
+
+    With no -a, the name of OUT is the activation. The blocks are replayed against the
+    mathematics first, and nothing is written if they differ.
+
+    \b
+    Examples:
+      scratchgen build remoid.sb3
+      scratchgen build mine.sprite3 -a gelu -a "f(x) = x*tanh(x)"
+    """
+    wanted = [*(catalogue_names() if everything else ()), *specs]
+    built = build(
+        out,
+        wanted,
+        name=name,
+        span=span,
+        force=force,
+        progress=lambda chosen: common.progress(chosen, "Compiling"),
+    )
+    labels = [activation.label for activation in built.activations]
+    held = ", ".join(labels) if len(labels) <= 6 else f"{len(labels)} activations"
+    worst = max(report.error for report in built.reports)
+    click.echo(f"Wrote {built.path} with {len(built.reports)} blocks for {held}.")
+    click.echo(f"They match the mathematics: the worst error is {worst:.2g}.")
+    if built.path.suffix.lower() == ".sprite3":
+        click.echo("In Scratch, point at Choose a Sprite and click Upload Sprite.")
+    else:
+        click.echo("In Scratch, click File, then Load from your computer.")
+    if not built.fits_website:
+        click.echo("Note: this is past the 5 MB that the Scratch website will save.", err=True)

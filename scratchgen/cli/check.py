@@ -1,0 +1,45 @@
+"""`scratchgen check`."""
+
+from dataclasses import asdict
+
+import click
+
+from scratchgen.checker.files import check
+from scratchgen.cli import common
+from scratchgen.errors import CheckError
+from scratchgen.lookup import Span
+
+
+@click.command("check")
+@click.argument("file")
+@common.activations_option
+@common.name_option
+@common.range_option
+@common.json_option
+def command(
+    file: str, specs: tuple[str, ...], name: str | None, span: Span | None, as_json: bool
+) -> None:
+    """Replay the activation blocks in FILE as it is now, and print the worst error of each.
+
+    Generated blocks need no -a: their comments say what they should compute.
+
+    \b
+    Example:
+      scratchgen check remoid.sb3
+    """
+    reports = check(file, specs, name=name, span=span)
+    wrong = [report for report in reports if not report.ok]
+    if as_json:
+        blocks = [asdict(report) | {"ok": report.ok} for report in reports]
+        common.print_json({"ok": not wrong, "blocks": blocks})
+    else:
+        several = len({report.sprite for report in reports}) > 1
+        common.print_columns(
+            [
+                ("ok" if each.ok else "WRONG", *[each.sprite] * several, each.block, each.finding)
+                for each in reports
+            ]
+        )
+    if wrong:
+        count = f"{len(wrong)} of {len(reports)} blocks {'is' if len(wrong) == 1 else 'are'} wrong"
+        raise CheckError(f"{count}. '{wrong[0].block}': {wrong[0].finding.rstrip('.')}.")

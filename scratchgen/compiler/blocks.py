@@ -1,0 +1,112 @@
+"""The four blocks of an activation, as scripts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from scratchgen.compiler import loops
+from scratchgen.compiler.costs import FAST, READABLE
+from scratchgen.compiler.forms import GRADIENT, per_item
+from scratchgen.compiler.lower import Finish, lower
+from scratchgen.compiler.names import ROLES, UNBOUND, Binding, Names, Role
+from scratchgen.compiler.record import Record, comment
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.nodes import Draw, Node, X
+from scratchgen.scratch.builder import argument, define, if_, if_else, random_fraction, repeat
+from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, stack
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """An activation with a form chosen for each role. `scratchgen.compiled` makes checked ones."""
+
+    activation: Activation
+    forms: Mapping[Role, Node]
+
+    def scripts(self, binding: Binding = UNBOUND) -> list[Script]:
+        return [self.script(role, binding) for role in ROLES]
+
+    def script(self, role: Role, binding: Binding = UNBOUND) -> Script:
+        is_list_block = role in ("forward", "backward")
+        record = Record(self.activation, role, binding if is_list_block else UNBOUND)
+        names = record.names
+        match role:
+            case "forward":
+                body = self._forward(names)
+            case "backward":
+                body = self._backward(names)
+            case _:
+                body = self._one_value(role, names)
+        return define(names.signature(role), body, comment=comment(record))
+
+    def variables(self) -> dict[str, Value]:
+        """The variables that people read or set, with their first values."""
+        names, draws = Names(self.activation.name), self.activation.draws
+        first: dict[str, Value] = {names.result(role).name: 0 for role in ROLES[:2]}
+        if draws:
+            first[names.training.name] = 0
+        return first | {names.last_draw(draw, draws).name: draw.mean for draw in draws}
+
+    def lists(self, binding: Binding = UNBOUND) -> list[List]:
+        """The lists that people read or fill, whether or not a formula needs them."""
+        names = Names(self.activation.name, binding)
+        return [names.input, names.output, names.output_gradient, names.input_gradient]
+
+    def statements(self, role: Role, inputs: Mapping[Node, Expression], finish: Finish) -> Stack:
+        """Plain statements for the value or the derivative, given where x and the draws are."""
+        return lower(self.forms[role], inputs, finish, self.activation.name, READABLE)
+
+    def _one_value(self, role: Role, names: Names) -> Stack:
+        draws = {
+            draw: names.last_draw(draw, self.activation.draws) for draw in self.activation.draws
+        }
+        inputs: dict[Node, Expression] = {X: argument("x")}
+        inputs.update(draws.items())
+        body = self.statements(role, inputs, names.result(role).set)
+        if not draws:
+            return body
+        means = [variable.set(draw.mean) for draw, variable in draws.items()]
+        if role == "derivative":  # while training, it reuses the draw that the value made
+            return stack(if_(~names.training.equals(1), means), body)
+        drawn = [variable.set(_random(draw)) for draw, variable in draws.items()]
+        return stack(if_else(names.training.equals(1), drawn, means), body)
+
+    def _forward(self, names: Names) -> Stack:
+        source = names.kept_input
+        keep = () if source == names.input else loops.copy(source, names.input)
+        sources: dict[Node, List] = {X: source}
+        fixed = self._loop(self.forms["forward"], names.output, sources)
+        if not (draws := self._draw_lists(names)):
+            return stack(keep, fixed)
+        drawn = repeat(source.length(), (held.add(_random(draw)) for draw, held in draws.items()))
+        sources.update(draws.items())
+        random = self._loop(self.forms["value"], names.output, sources)
+        forget = [held.clear() for held in draws.values()]
+        return stack(keep, forget, if_else(names.training.equals(1), [drawn, random], fixed))
+
+    def _backward(self, names: Names) -> Stack:
+        gradient, target = names.kept_gradient, names.input_gradient
+        keep = (
+            () if gradient == names.output_gradient else loops.copy(gradient, names.output_gradient)
+        )
+        sources: dict[Node, List] = {X: names.kept_input, GRADIENT: gradient}
+        fixed = self._loop(self.forms["backward"], target, sources)
+        if not (draws := self._draw_lists(names)):
+            return stack(keep, fixed)
+        sources.update(draws.items())
+        random = self._loop(per_item(self.forms["derivative"], backward=True), target, sources)
+        last_forward_drew = next(iter(draws.values())).length().equals(names.kept_input.length())
+        return stack(keep, if_else(last_forward_drew, random, fixed))
+
+    def _draw_lists(self, names: Names) -> dict[Draw, List]:
+        return {draw: names.draws(draw, self.activation.draws) for draw in self.activation.draws}
+
+    def _loop(self, form: Node, target: List, sources: Mapping[Node, List]) -> Stack:
+        def add_item(index: Expression) -> Stack:
+            inputs = {node: source.item(index) for node, source in sources.items()}
+            return lower(form, inputs, target.add, self.activation.name, FAST)
+
+        return loops.fill(target, sources[X], add_item)
+
+
+def _random(draw: Draw) -> Expression:
+    return draw.low + (draw.high - draw.low) * random_fraction()

@@ -1,0 +1,88 @@
+"""The names of an activation's blocks, variables and lists."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from scratchgen.formula.nodes import Draw
+from scratchgen.scratch.builder import signature
+from scratchgen.scratch.tree import List, Signature, Variable
+
+Role: TypeAlias = Literal["value", "derivative", "forward", "backward"]
+ROLES: tuple[Role, ...] = ("value", "derivative", "forward", "backward")
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A user's own lists for one pair of list blocks. Any left out get the usual names."""
+
+    label: str = ""  # ends the names of the pair and of its state, as in `remoid forward dot1`
+    input: str | None = None
+    output: str | None = None
+    output_gradient: str | None = None
+    input_gradient: str | None = None
+
+
+UNBOUND = Binding()
+
+
+@dataclass(frozen=True)
+class Names:
+    activation: str
+    binding: Binding = UNBOUND
+
+    def signature(self, role: Role) -> Signature:
+        if role in ("forward", "backward"):
+            return signature(self._own(role))
+        return signature(f"{self._stem(role)} %s", "x")
+
+    def result(self, role: Role) -> Variable:
+        return Variable(f"{self._stem(role)} result")
+
+    @property
+    def training(self) -> Variable:
+        return Variable(f"{self.activation} training")
+
+    @property
+    def input(self) -> List:
+        return List(self.binding.input or self._own("input"))
+
+    @property
+    def output(self) -> List:
+        return List(self.binding.output or self._own("output"))
+
+    @property
+    def output_gradient(self) -> List:
+        return List(self.binding.output_gradient or self._own("output gradient"))
+
+    @property
+    def input_gradient(self) -> List:
+        return List(self.binding.input_gradient or self._own("input gradient"))
+
+    @property
+    def kept_input(self) -> List:
+        """Where `backward` finds the inputs: a copy, if anything of ours overwrites them."""
+        overwritten = self.input in (self.output, self.output_gradient, self.input_gradient)
+        return List(self._own("kept input")) if overwritten else self.input
+
+    @property
+    def kept_gradient(self) -> List:
+        in_place = self.output_gradient == self.input_gradient
+        return List(self._own("kept gradient")) if in_place else self.output_gradient
+
+    def last_draw(self, draw: Draw, among: tuple[Draw, ...]) -> Variable:
+        return Variable(f"{self.activation} last {_draw_name(draw, among)}")
+
+    def draws(self, draw: Draw, among: tuple[Draw, ...]) -> List:
+        return List(self._own(f"{_draw_name(draw, among)} draws"))
+
+    def _stem(self, role: Role) -> str:
+        return self.activation if role == "value" else f"{self.activation} {role}"
+
+    def _own(self, word: str) -> str:
+        return f"{self.activation} {word} {self.binding.label}".rstrip()
+
+
+def _draw_name(draw: Draw, among: tuple[Draw, ...]) -> str:
+    """Two functions in one formula may each have an alpha."""
+    namesakes = [other for other in among if other.name == draw.name]
+    return f"{draw.name} {namesakes.index(draw) + 1}" if namesakes[1:] else draw.name

@@ -1,0 +1,138 @@
+"""Repairs for exponentials that overflow on the way to an ordinary result.
+
+Scratch turns NaN into 0, so e^x / (1 + e^x) does not fail at x = 710: it is quietly wrong.
+Each part of such a formula is written as mantissa × e^scale, with a mantissa that cannot overflow.
+Scales then cancel in a ratio, and come out of a logarithm, before anything is computed. Which term
+of a sum sets its scale depends on the sign of one exponent, so the result has a piece for each.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from scratchgen.formula.nodes import ONE, ZERO, Node, Number, Op, is_op, op, walk
+
+# A sum of formulas, each times its coefficient.
+Scale: TypeAlias = dict[Node, float]
+
+
+class _Scaled(NamedTuple):
+    mantissa: Node
+    scale: Scale
+
+
+def repaired(formula: Node) -> Node:
+    """The same function, safe from ln(1 + e^u), ratios of exponentials and their kin."""
+
+    @cache
+    def repair(node: Node) -> Node:
+        if is_op(node, "*", "/", "ln", "log10", "sqrt") and (pivot := _pivot(node)):
+            above, below = side(pivot, 1), side(pivot, -1)
+            if above.is_trap(node) or below.is_trap(node):
+                return op("if", op(">", pivot, 0), above.whole(node), below.whole(node))
+        return node.with_children(tuple(map(repair, node.children)))
+
+    @cache
+    def side(pivot: Node, sign: int) -> _Side:
+        return _Side(pivot, sign, repair)
+
+    return repair(formula)
+
+
+def _pivot(node: Node) -> Node | None:
+    """What the innermost exponent is a multiple of."""
+    exponents = (each.children[0] for each in walk(node) if is_op(each, "exp"))
+    return next((term for u in exponents for term in _linear(u) if term is not ONE), None)
+
+
+def _linear(node: Node) -> Scale:
+    match node:
+        case Number(value):
+            return {ONE: value}
+        case Op("neg", (u,)):
+            return _combined({}, _linear(u), -1)
+        case Op("*", (Number(factor), u) | (u, Number(factor))):
+            return _combined({}, _linear(u), factor)
+        case Op("/", (u, Number(divisor))) if divisor:
+            return _combined({}, _linear(u), 1 / divisor)
+        case Op("+" | "-" as sign, (a, b)) if node.size < 100:
+            return _combined(_linear(a), _linear(b), 1 if sign == "+" else -1)
+    return {node: 1}
+
+
+def _combined(first: Scale, second: Scale, factor: float) -> Scale:
+    sums = {term: first.get(term, 0) + factor * second.get(term, 0) for term in first | second}
+    return {term: coefficient for term, coefficient in sums.items() if coefficient}
+
+
+class _Side:
+    """Rewrites formulas for where the pivot has one sign."""
+
+    def __init__(self, pivot: Node, sign: int, repair: Callable[[Node], Node]) -> None:
+        self._pivot = pivot
+        self._sign = sign
+        self._repair = repair
+        self._split = cache(self._split_anew)
+
+    def is_trap(self, node: Node) -> bool:
+        """Whether Infinity would meet Infinity or 0, or a logarithm would meet either."""
+        trends = [self._trend(self._split(child).scale) for child in node.children]
+        if 0 in trends:
+            return False
+        if is_op(node, "*", "/"):
+            return None in trends or (trends[0] == trends[1]) == is_op(node, "/")
+        return True
+
+    def whole(self, node: Node) -> Node:
+        return self._over(self._split(node), {})
+
+    def _trend(self, scale: Scale) -> int | None:
+        """1 if e^scale grows on this side, -1 if it shrinks, 0 if it is fixed, else None."""
+        if scale.keys() - {self._pivot}:
+            return None
+        slope = scale.get(self._pivot, 0) * self._sign
+        return (slope > 0) - (slope < 0)
+
+    def _split_anew(self, node: Node) -> _Scaled:
+        match node:
+            case Op("exp", (u,)):
+                scale = dict(_linear(u))
+                return _Scaled(op("exp", scale.pop(ONE, 0)), scale)
+            case Op("neg", (u,)):
+                return _Scaled(-self._split(u).mantissa, self._split(u).scale)
+            case Op("*" | "/" as sign, (a, b)):
+                (top, upper), (bottom, lower) = self._split(a), self._split(b)
+                scale = _combined(upper, lower, 1 if sign == "*" else -1)
+                return _Scaled(op(sign, top, bottom), scale)
+            case Op("^", (u, Number(power))):
+                mantissa, scale = self._split(u)
+                return _Scaled(mantissa**power, _combined({}, scale, power))
+            case Op("sqrt", (u,)):
+                mantissa, scale = self._split(u)
+                return _Scaled(op("sqrt", mantissa), _combined({}, scale, 0.5))
+            case Op("ln" | "log10" as logarithm, (u,)):
+                mantissa, scale = self._split(u)
+                shift = self._written(scale) / (op("ln", 10) if logarithm == "log10" else ONE)
+                return _Scaled(shift + op(logarithm, mantissa), {})
+            case Op("+" | "-" as sign, (a, b)):
+                left, right = self._split(a), self._split(b)
+                scale = self._larger(left.scale, right.scale)
+                return _Scaled(op(sign, self._over(left, scale), self._over(right, scale)), scale)
+        return _Scaled(self._repair(node), {})
+
+    def _larger(self, first: Scale, second: Scale) -> Scale:
+        trend = self._trend(_combined(first, second, -1))
+        if trend is None:
+            return {op("max", self._written(first), self._written(second)): 1}
+        return first if trend > 0 else second
+
+    def _over(self, value: _Scaled, scale: Scale) -> Node:
+        """The value divided by e^scale."""
+        rest = _combined(value.scale, scale, -1)
+        return value.mantissa * op("exp", self._written(rest)) if rest else value.mantissa
+
+    def _written(self, scale: Scale) -> Node:
+        total: Node = ZERO
+        for term, factor in scale.items():
+            total += factor * self._repair(term)
+        return total

@@ -1,0 +1,125 @@
+"""An activation: a definition, with its settings and the name that its blocks will have."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from scratchgen.errors import InputError, did_you_mean
+from scratchgen.formula.exact import Exact, Undefined
+from scratchgen.formula.expand import default, derivative_of, expand
+from scratchgen.formula.nodes import Call, Definition, Draw, Node, Number, X, walk
+from scratchgen.formula.printer import definitions_used, formula_text, head_text, number_text
+
+
+@dataclass(frozen=True)
+class Activation:
+    """`f` and `df` give true values, with any random parameter at its mean."""
+
+    definition: Definition
+    name: str
+    settings: tuple[tuple[str, float], ...] = ()  # those that differ from the defaults
+    span: tuple[float, float] | None = None  # where it must be accurate, if not the usual range
+
+    def __repr__(self) -> str:
+        return f"<Activation {self.label}>"
+
+    def f(self, x: float) -> float:
+        return self._true("value", self._function, x)
+
+    def df(self, x: float) -> float:
+        """The derivative. At a corner, it is that of the piece that owns the point."""
+        if self.definition.derivative or self.is_surrogate:
+            return self._true("value", self._derivative, x)
+        return self._true("slope", self._function, x)
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        values = {name: default(self.definition, name) for name in self.definition.parameters}
+        return {name: Exact(value).value(0) for name, value in values.items()} | dict(self.settings)
+
+    def with_settings(self, /, **settings: float) -> Activation:
+        """The same function with other parameters: `remoid.with_settings(k=0.5)`."""
+        known = self.definition.parameters
+        for name, value in settings.items():
+            if name not in known:
+                advice = did_you_mean(name, known)
+                raise InputError(f"{self.definition.name} has no parameter '{name}'.{advice}")
+            if not math.isfinite(value):
+                raise InputError(f"The parameter '{name}' must be a finite number.")
+        chosen = dict(self.settings) | settings
+        changed = tuple(
+            (name, float(chosen[name]))
+            for name in known
+            if name in chosen and Number(chosen[name]) is not default(self.definition, name)
+        )
+        return replace(self, settings=changed)
+
+    @property
+    def settings_text(self) -> str:
+        return ", ".join(f"{name}={number_text(value)}" for name, value in self.settings)
+
+    @property
+    def label(self) -> str:
+        """The name and any settings that it does not show already, as in `remoid(k=0.5)`."""
+        shown = self.name.endswith(self.settings_text)
+        return self.name if shown else f"{self.name}({self.settings_text})"
+
+    @property
+    def formula(self) -> str:
+        """The definition as it is written, with the settings in place of the defaults."""
+        values = {**self.definition.parameters, **{k: Number(v) for k, v in self.settings}}
+        head = head_text(replace(self.definition, parameters=values))
+        return f"{head} = {formula_text(self.definition.function.plain)}"
+
+    @property
+    def derivative_formula(self) -> str:
+        head = f"{self.definition.name}'({self.definition.variable.name})"
+        return f"{head} = {formula_text(derivative_of(self.definition))}"
+
+    @property
+    def credits(self) -> list[str]:
+        """Its own, and those of the functions that it uses."""
+        used = reversed(definitions_used(self.definition))
+        return list(dict.fromkeys(each.credit for each in used if each.credit))
+
+    @cached_property
+    def is_surrogate(self) -> bool:
+        """Whether the derivative is a stand-in, here or in a function that this one calls."""
+        surrogates: set[Definition] = set()
+        for each in definitions_used(self.definition):
+            called = {n.definition for n in walk(each.function.plain) if isinstance(n, Call)}
+            if each.derivative.surrogate if each.derivative else called & surrogates:
+                surrogates.add(each)
+        return self.definition in surrogates
+
+    @cached_property
+    def draws(self) -> tuple[Draw, ...]:
+        """The random parameters, those of the functions that it calls included."""
+        forms = self.expanded(computed=True), self.expanded(derivative=True, computed=True)
+        return tuple(node for node in walk(*forms) if isinstance(node, Draw))
+
+    def expanded(self, *, derivative: bool = False, computed: bool = False) -> Node:
+        """The function or its derivative in x alone, with no calls and no parameters but draws."""
+        values = (Number(value) for _, value in self.settings)
+        call = Call(self.definition, derivative, (X, *values), tuple(dict(self.settings)))
+        return expand(call, computed=computed)
+
+    @cached_property
+    def _function(self) -> Exact:
+        return Exact(self.expanded())
+
+    @cached_property
+    def _derivative(self) -> Exact:
+        return Exact(self.expanded(derivative=True))
+
+    def _true(self, what: str, exact: Exact, x: float) -> float:
+        if not math.isfinite(x):
+            raise InputError(f"x must be a finite number, not {x}.")
+        try:
+            return exact.slope(x) if what == "slope" else exact.value(x)
+        except Undefined as reason:
+            raise InputError(
+                f"{self.label} has no value at x = {number_text(x)}: {reason}."
+            ) from None

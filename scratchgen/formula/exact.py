@@ -1,0 +1,230 @@
+"""True values and slopes, by mpmath. Nothing here knows how formulas are rewritten or derived.
+
+A slope is a difference quotient in which every choice (a branch, a floor, the side of `abs`)
+stays as it was made at x. So at a corner it is the slope of the piece that owns the point.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from mpmath import MPContext
+
+from scratchgen.formula.nodes import Draw, Node, Number, Op, X, is_constant, walk
+
+Real: TypeAlias = Any  # an mpmath number
+Choices: TypeAlias = dict[Node, Any]
+
+_mp = MPContext()  # our own, so that no other user of mpmath sees its precision change
+_HALF, _ZERO, _ONE = _mp.mpf(0.5), _mp.mpf(0), _mp.mpf(1)
+_BASE_BITS = 192
+_STEP_BITS = 72
+# Past this no double is near, and mpmath would spend minutes on one exp or sin.
+_VAST = _mp.mpf(2) ** 1100
+
+
+class Undefined(ArithmeticError):
+    """A formula has no value here. The message says why, as in "it divides by zero"."""
+
+
+def _exp(u: Real) -> Real:
+    if _mp.mag(u) < 20:
+        return _mp.exp(u)
+    # mpmath would reach a large whole power by squaring e, hundreds of times slower.
+    with _mp.extraprec(1100):
+        doublings = max(-_VAST, min(u, _VAST)) / _mp.ln2
+    return _mp.ldexp(_mp.exp((doublings - int(doublings)) * _mp.ln2), int(doublings))
+
+
+def _ln(u: Real) -> Real:
+    if u <= 0:
+        raise Undefined("it takes the logarithm of a number that is not positive")
+    return _mp.ln(u)
+
+
+def _sqrt(u: Real) -> Real:
+    if u < 0:
+        raise Undefined("it takes the square root of a negative number")
+    return _mp.sqrt(u)
+
+
+def _divide(top: Real, bottom: Real) -> Real:
+    if not bottom:
+        raise Undefined("it divides by zero")
+    return top / bottom
+
+
+def _power(base: Real, exponent: Real) -> Real:
+    if _mp.isint(exponent) and abs(exponent) < 2**64:
+        whole = base ** abs(int(exponent))
+        return _divide(_ONE, whole) if exponent < 0 else whole
+    if base < 0:
+        raise Undefined("it raises a negative number to a power that is not whole")
+    if not base:
+        return _divide(_ZERO, exponent > 0)
+    return _exp(exponent * _ln(base))
+
+
+def _angle(u: Real) -> Real:
+    if abs(u) > _VAST:
+        raise Undefined("it takes an angle that is too large to work with")
+    return u
+
+
+def _digits(u: Real) -> Real:
+    if abs(u) < 1e21:
+        return _mp.mpf(len(str(int(_mp.floor(u)))))
+    return _mp.mpf(len(repr(float(u))))  # Scratch writes these with an exponent, as Python does
+
+
+_SMOOTH: dict[str, Callable[..., Real]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": _divide, "^": _power,
+    "neg": operator.neg, "number": operator.pos, "sqrt": _sqrt, "exp": _exp, "ln": _ln,
+    "log10": lambda u: _mp.log10(u) if u > 0 else _ln(u),
+    "sin": lambda u: _mp.sin(_angle(u)), "cos": lambda u: _mp.cos(_angle(u)),
+    "tan": lambda u: _mp.tan(_angle(u)), "atan": _mp.atan, "erf": _mp.erf,
+    "pi": lambda: +_mp.pi, "e": lambda: +_mp.e,
+}  # fmt: skip
+_COMPARE = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
+_STEPWISE: dict[str, Callable[..., Real]] = {
+    "floor": _mp.floor, "ceil": _mp.ceil, "round": lambda u: _mp.floor(u + _HALF),
+    "sign": _mp.sign, "digits": _digits,
+}  # fmt: skip
+
+
+class _Pass:
+    """One evaluation. Choices already in `choices` are kept, and new ones are added to it."""
+
+    def __init__(self, given: Mapping[Node, Real], choices: Choices) -> None:
+        self._values = dict(given)
+        self._choices = choices
+
+    def value(self, node: Node) -> Real:
+        found = self._values.get(node)
+        if found is None:
+            assert isinstance(node, Op), f"{node} has no value"
+            found = self._values[node] = self._operate(node)
+        return found
+
+    def _operate(self, node: Op) -> Real:
+        name, parts = node.name, node.arguments
+        match name:
+            case "if":
+                return self.value(parts[1] if self.value(parts[0]) else parts[2])
+            case "and":
+                return self.value(parts[0]) and self.value(parts[1])
+            case "or":
+                return self.value(parts[0]) or self.value(parts[1])
+            case "not":
+                return _ONE - self.value(parts[0])
+            case "^" if isinstance(parts[0], Op) and parts[0].name == "e":
+                return _exp(self.value(parts[1]))
+            case "clamp":
+                return self.value(Op("min", (Op("max", parts[:2]), parts[2])))
+        values = [self.value(part) for part in parts]
+        if name in _SMOOTH:
+            if name in ("/", "tan"):  # no choice, but a change of sign here may be a pole
+                self._choices[node] = (values[1] if name == "/" else _mp.cos(_angle(*values))) > 0
+            return _SMOOTH[name](*values)
+        if node not in self._choices:
+            self._choices[node] = _choose(node, values)
+        choice = self._choices[node]
+        match name:
+            case "abs":
+                return values[0] * choice
+            case "mod":
+                return values[0] - values[1] * choice
+            case "min" | "max":
+                return values[choice]
+        return choice
+
+
+def _choose(node: Op, values: list[Real]) -> Any:
+    match node.name:
+        case "abs":
+            return _mp.sign(*values)
+        case "mod":
+            return _mp.floor(_divide(*values))
+        case "min" | "max" if values[0] == values[1]:
+            return 0 if is_constant(node.arguments[0]) else 1  # a tie goes to the flat side
+        case "min" | "max":
+            return int((values[1] > values[0]) == (node.name == "max"))
+        case name if name in _COMPARE:
+            return _ONE if _COMPARE[name](*values) else _ZERO
+    return _STEPWISE[node.name](*values)
+
+
+class Exact:
+    """A formula in x with no calls left. A random parameter not in `draws` is at its mean."""
+
+    def __init__(self, formula: Node, draws: Mapping[Draw, float] | None = None) -> None:
+        self.formula = formula
+        self._given: dict[Node, Real] = {}
+        _mp.prec = _BASE_BITS
+        for node in walk(formula):
+            if isinstance(node, Number):
+                self._given[node] = _mp.mpf(node.value)
+            elif isinstance(node, Draw):
+                self._given[node] = _mp.mpf((draws or {}).get(node, node.mean))
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether there may be a jump, a corner, a pole or an edge anywhere."""
+        plain = ("+", "-", "*", "neg", "exp", "sin", "cos", "atan", "erf", "pi", "e")
+        return any(isinstance(n, Op) and n.name not in plain for n in walk(self.formula))
+
+    def value(self, x: float, choices: Choices | None = None, *, ample: bool = True) -> float:
+        """The value at x. `choices` may hold some to keep, and receives all that were made."""
+        _set_precision(x, ample)
+        return float(self._at(_mp.mpf(x), {} if choices is None else choices))
+
+    def slope(self, x: float, choices: Choices | None = None, *, ample: bool = True) -> float:
+        """The slope at x, or NaN where the curve stands upright."""
+        _set_precision(x, ample)
+        choices = {} if choices is None else choices
+        point = _mp.mpf(x)
+        if not choices or ample:
+            self._at(point, choices)
+        step = _mp.ldexp(min(abs(point), _ONE) or _ONE, -_STEP_BITS)
+        try:
+            return self._quotient(point - step, point + step, choices)
+        except Undefined:
+            pass
+        for side in (step**2, -(step**2)):  # at the edge of where the formula is defined
+            _mp.prec += 4 * _STEP_BITS
+            try:
+                far, near = (self._quotient(point, point + h, choices) for h in (side, side * step))
+            except Undefined:
+                continue
+            return near if math.isclose(near, far, rel_tol=1e-9, abs_tol=1e-9) else math.nan
+        return math.nan
+
+    def _quotient(self, low: Real, high: Real, choices: Choices) -> float:
+        return float((self._at(high, dict(choices)) - self._at(low, dict(choices))) / (high - low))
+
+    def _at(self, x: Real, choices: Choices) -> Real:
+        return _Pass({**self._given, X: x}, choices).value(self.formula)
+
+
+def _set_precision(x: float, ample: bool) -> None:
+    """Cancellation grows with x's exponent and, where e^x stands beside 1, with x itself.
+
+    The second is costly, so a check spends it only on the probes that seem to fail.
+    """
+    bits = _BASE_BITS + 3 * abs(math.frexp(x)[1])
+    _mp.prec = bits + (256 + int(min(6 * abs(x), 6000)) if ample else 0)
+
+
+def constant(formula: Node) -> float | None:
+    """The double nearest to a formula without names, if it is one and has a finite value."""
+    if not is_constant(formula):
+        return None
+    try:
+        value = Exact(formula).value(0.0, ample=False)
+    except Undefined:
+        return None
+    return value if math.isfinite(value) else None

@@ -1,0 +1,120 @@
+"""Formulas and definitions as text that reads back as the same tree."""
+
+from scratchgen.formula.nodes import (
+    COMPARISONS,
+    CONSTANTS,
+    Call,
+    Definition,
+    Draw,
+    Equation,
+    Name,
+    Node,
+    Number,
+    Op,
+    walk,
+)
+
+# How tightly each form binds.
+_CHOICE, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(10)
+_INFIX = {"or": _OR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
+_LONGEST = 5000  # nodes; a derived formula can repeat its parts without end
+
+
+def number_text(value: float) -> str:
+    """The shortest text that gives this double back."""
+    return repr(value + 0.0).removesuffix(".0")
+
+
+def formula_text(node: Node) -> str:
+    return _text(node, _CHOICE) if node.size <= _LONGEST else "(too long to write out)"
+
+
+def head_text(definition: Definition) -> str:
+    parameters = [
+        f"{name} ~ uniform({_fraction(value.low)}, {_fraction(value.high)})"
+        if isinstance(value, Draw)
+        else f"{name} = {formula_text(value)}"
+        for name, value in definition.parameters.items()
+    ]
+    return f"{definition.name}({', '.join([definition.variable.name, *parameters])})"
+
+
+def source_text(definition: Definition) -> str:
+    """An `.act` file that holds a definition and all that it uses from outside the catalogue."""
+    lines: list[tuple[int, int, str]] = []
+    for order, each in enumerate(definitions_used(definition)):
+        if not each.in_catalogue:
+            heads = head_text(each), f"{each.name}'({each.variable.name})"
+            for head, equation in zip(heads, (each.function, each.derivative), strict=True):
+                if equation:
+                    lines.append((equation.line, order, f"{head} = {_equation_text(equation)}"))
+    return "\n".join(text for *_, text in sorted(lines, key=lambda line: line[:2]))
+
+
+def definitions_used(definition: Definition) -> list[Definition]:
+    """All that a definition rests on, and then itself."""
+    found: list[Definition] = []
+    entered: set[Definition] = set()
+    pending = [(definition, False)]
+    while pending:
+        each, ready = pending.pop()
+        if ready:
+            found.append(each)
+        elif each not in entered:
+            entered.add(each)
+            equations = filter(None, (each.function, each.derivative))
+            forms = [form for eq in equations for form in (eq.plain, eq.computed) if form]
+            calls = (n for n in walk(*each.parameters.values(), *forms) if isinstance(n, Call))
+            pending += [(each, True), *((call.definition, False) for call in calls)]
+    return found
+
+
+def _equation_text(equation: Equation) -> str:
+    computed = equation.computed and f"\n    computed as {formula_text(equation.computed)}"
+    return formula_text(equation.plain) + (computed or "") + " surrogate" * equation.surrogate
+
+
+def _fraction(value: float) -> str:
+    """1/3 reads better than its sixteen digits."""
+    text = number_text(value)
+    near = (f"{round(value * n)}/{n}" for n in range(3, 100) if round(value * n) / n == value)
+    return next(near, text) if len(text) > 12 and abs(value) < 100 else text
+
+
+def _text(node: Node, tightest: int) -> str:
+    text, binding = _form(node)
+    return text if binding >= tightest else f"({text})"
+
+
+def _form(node: Node) -> tuple[str, int]:
+    match node:
+        case Number(value):
+            return number_text(value), _SIGNED if value < 0 else _ATOM
+        case Name(name) | Draw(name):
+            return name, _ATOM
+        case Call(definition, primed, (first, *values), keywords):
+            settings = [f"{k} = {_text(v, _SUM)}" for k, v in zip(keywords, values, strict=True)]
+            inside = ", ".join([_text(first, _CHOICE), *settings])
+            return definition.name + "'" * primed + f"({inside})", _ATOM
+        case Op("if", (condition, then, otherwise)):
+            parts = _text(then, _OR), _text(condition, _OR), _text(otherwise, _CHOICE)
+            return "{} if {} else {}".format(*parts), _CHOICE
+        case Op("not", (inner,)):
+            return f"not {_text(inner, _NOT)}", _NOT
+        case Op("neg", (inner,)):
+            return f"-{_text(inner, _POWER)}", _SIGNED
+        case Op("^", (base, exponent)):
+            is_short = exponent.size <= 2  # e^-x reads well, but e^-x^2 does not
+            return f"{_text(base, _ATOM)}^{_text(exponent, _SIGNED if is_short else _ATOM)}", _POWER
+        case Op("abs", (inner,)):
+            return f"|{_text(inner, _CHOICE)}|", _ATOM
+        case Op(sign, (left, right)) if sign in COMPARISONS:
+            return f"{_text(left, _SUM)} {sign} {_text(right, _SUM)}", _COMPARE
+        case Op(sign, (left, right)) if sign in _INFIX:
+            return f"{_text(left, _INFIX[sign])} {sign} {_text(right, _INFIX[sign] + 1)}", _INFIX[
+                sign
+            ]
+        case Op(name, ()) if name in CONSTANTS:
+            return name, _ATOM
+    assert isinstance(node, Op)
+    return f"{node.name}({', '.join(_text(each, _CHOICE) for each in node.arguments)})", _ATOM

@@ -1,0 +1,182 @@
+"""From the text of an `.act` file to its definitions."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from lark import ParseTree, Token
+
+from scratchgen.errors import InputError, did_you_mean
+from scratchgen.formula import syntax
+from scratchgen.formula.exact import constant
+from scratchgen.formula.expand import expand
+from scratchgen.formula.nodes import FUNCTIONS, Definition, Draw, Equation, Name, Node
+from scratchgen.formula.resolve import Resolver, keyword_argument
+from scratchgen.formula.scope import Scope
+from scratchgen.formula.source import Statement, statements
+
+DEFINITION_LIMIT = 1000  # in one file
+NAME_LIMIT = 60  # characters
+_MOST_FAULTS = 50  # reported at once
+
+
+def read_definitions(
+    source: str,
+    filename: str | None = None,
+    outer: Scope | None = None,
+    verify: Callable[[Definition], None] = lambda definition: None,
+) -> Scope:
+    """Read a whole file, and report all its faulty definitions in one error."""
+    scope = Scope(outer)
+    found = statements(source, filename)
+    if len(found) > DEFINITION_LIMIT:
+        raise InputError(f"{filename} is too long: the limit is {DEFINITION_LIMIT:,} definitions.")
+    faults: list[tuple[int, str]] = []
+    broken: set[str] = set()
+    for statement in found:
+        words = statement.text.replace("'", " ").replace("(", " ").split()
+        try:
+            _read_statement(statement, scope)
+        except InputError as error:
+            # What only fails for using a faulty definition has no fault of its own to report.
+            if not any(f"Unknown name '{name}'" in str(error) for name in broken):
+                faults.append((statement.line, _placed(statement.place, error)))
+            broken.update(words[:1])
+    for definition in scope.definitions.values():
+        try:
+            verify(definition)
+        except InputError as error:
+            faults.append((definition.function.line, _placed(definition.function.place, error)))
+    if faults:
+        raise InputError("\n".join(message for _, message in sorted(faults)[:_MOST_FAULTS]))
+    return scope
+
+
+def constant_value(resolver: Resolver, where: ParseTree, node: Node) -> float:
+    """The double that a setting or a default comes to."""
+    value = constant(expand(node))
+    if value is None:
+        raise resolver.error(where, "This must come to a finite number.")
+    return value
+
+
+def _placed(place: str, error: InputError) -> str:
+    return str(error) if str(error).startswith(place.rpartition(", line")[0]) else f"{place}{error}"
+
+
+def _read_statement(statement: Statement, scope: Scope) -> None:
+    typed = syntax.tokenize(statement)
+    tokens = [token for token in typed if token != "surrogate"]
+    surrogate = len(tokens) < len(typed)
+    equals = syntax.equals_sign(tokens)
+    resolver = Resolver(statement, scope, {})
+    if tokens and tokens[0].type == "NAME" and tokens[0].lower() in FUNCTIONS and equals:
+        raise resolver.error(tokens[0], f"'{tokens[0]}' is built in. Choose another name.")
+    head: Any = equals and syntax.parse(statement, tokens[:equals], ())
+    if not equals or head.data != "call" or head.children[3] is None:
+        raise resolver.error(typed[0], "A definition looks like this: name(x) = formula")
+    name, primes, _, variable, *parameter_trees = head.children
+    if variable.data != "name":
+        raise resolver.error(variable, f"The input's name comes first, as in {name}(x).")
+    if len(name) > NAME_LIMIT:
+        raise resolver.error(name, f"This name is too long: the limit is {NAME_LIMIT} characters.")
+    input_name = str(variable.children[0])
+    body = tokens[equals + 1 :]
+    if primes:
+        definition = _owner_of_derivative(resolver, scope, name, primes, parameter_trees)
+        names = {**_names(definition.parameters), input_name: definition.variable}
+        definition.derivative = _equation(statement, scope, names, body, surrogate=surrogate)
+        return
+    if name in scope.definitions:
+        line = scope.definitions[name].function.line
+        raise resolver.error(name, f"'{name}' is already defined, on line {line}.")
+    if surrogate:
+        raise resolver.error(
+            name, f"Only a derivative can be a surrogate: {name}'(x) = … surrogate"
+        )
+    resolver.refuse_decimal_commas(parameter_trees, range(0))
+    parameters: dict[str, Node] = {}
+    for tree in parameter_trees:
+        parameter, default = _parameter(resolver, tree)
+        if parameter in (input_name, *parameters):
+            raise resolver.error(tree, f"'{parameter}' is named twice.")
+        parameters[parameter] = default
+    function = _equation(statement, scope, _names([input_name, *parameters]), body)
+    notes = _notes(statement.comments)
+    scope.add(Definition(str(name), Name(input_name), parameters, function, **notes))
+
+
+def _names(names: Iterable[str]) -> dict[str, Node]:
+    return {name: Name(name) for name in names}
+
+
+def _parameter(resolver: Resolver, tree: ParseTree) -> tuple[str, Node]:
+    parts = keyword_argument(tree)
+    if parts is None:
+        raise resolver.error(tree, "A parameter needs a name and a value, as in k = 0.5.")
+    name, sign, value = parts
+    if sign == "=":
+        default = resolver.read(value)
+        constant_value(resolver, value, default)
+        return str(name), default
+    call: list[Any] = value.children
+    if value.data != "call" or call[0].lower() != "uniform" or len(call[3:]) != 2:
+        raise resolver.error(value, f"A random parameter looks like: {name} ~ uniform(0.1, 0.3)")
+    low, high = (constant_value(resolver, bound, resolver.read(bound)) for bound in call[3:])
+    if low >= high:
+        raise resolver.error(value, "uniform takes the lower bound first, then a higher one.")
+    return str(name), Draw(str(name), low, high)
+
+
+def _owner_of_derivative(
+    resolver: Resolver, scope: Scope, name: Token, primes: Token, parameters: list[Any]
+) -> Definition:
+    definition = scope.find_own(name)
+    if definition is None:
+        advice = did_you_mean(name, scope.definitions)
+        raise resolver.error(
+            name, f"Unknown name '{name}': define it above its derivative.{advice}"
+        )
+    if len(primes) > 1:
+        raise resolver.error(primes, "Only a first derivative can be stated.")
+    if definition.derivative:
+        raise resolver.error(
+            name, f"{name}' is already stated, on line {definition.derivative.line}."
+        )
+    for tree in parameters:
+        if tree.data == "name" and tree.children[0] in definition.parameters:
+            continue
+        if _parameter(resolver, tree) not in definition.parameters.items():
+            raise resolver.error(
+                tree, f"A derivative has its function's parameters: write {name}'(x)."
+            )
+    return definition
+
+
+def _equation(
+    statement: Statement,
+    scope: Scope,
+    names: dict[str, Node],
+    tokens: list[Token],
+    *,
+    surrogate: bool = False,
+) -> Equation:
+    resolver = Resolver(statement, scope, names)
+    cut = next((i for i in range(len(tokens)) if tokens[i : i + 2] == ["computed", "as"]), None)
+    plain = resolver.read(resolver.parse(tokens[:cut]))
+    computed = None if cut is None else resolver.read(resolver.parse(tokens[cut + 2 :]))
+    return Equation(plain, computed, surrogate, statement.line, statement.place)
+
+
+def _notes(comments: list[str]) -> dict[str, Any]:
+    """The comment above a definition describes it. `Credit:` and `Also called:` lines are apart."""
+    tagged: dict[str, list[str]] = {"credit": [], "also called": [], "": []}
+    for line in comments:
+        tag, _, rest = line.partition(":")
+        is_tag = bool(tag and rest) and tag.lower() in tagged
+        tagged[tag.lower() if is_tag else ""].append(rest.strip() if is_tag else line)
+    aliases = ",".join(tagged["also called"]).split(",")
+    return {
+        "about": " ".join(filter(None, tagged[""])),
+        "credit": " ".join(tagged["credit"]),
+        "aliases": tuple(alias.strip() for alias in aliases if alias.strip()),
+    }

@@ -1,0 +1,228 @@
+"""What an activation's blocks must give at each probe, and how close is close enough."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from scratchgen.errors import InputError
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.exact import Choices, Exact, Undefined, constant
+from scratchgen.formula.nodes import COMPARISONS, Draw, Node, Number, Op, X, is_op, walk
+from scratchgen.formula.printer import number_text
+from scratchgen.formula.probes import probes
+
+PROBE_COUNT = 1000
+_TAIL_DIGITS, _TAIL_END = 1e-6, 1e-300
+_LAST_PLACES = 4
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """The error allowed: `tolerance` × max(1, |true|), and × |x| too if `grows_with_x`."""
+
+    tolerance: float
+    low: float
+    high: float
+    grows_with_x: bool = False
+    keeps_tails: bool = False  # six digits even of tiny values, for those who take logarithms
+
+    def error(self, x: float, true: float, got: float) -> float:
+        """The error on the scale of `tolerance`."""
+        if not math.isfinite(got):
+            return math.inf
+        scale = max(1.0, abs(true), abs(x) * self.grows_with_x)
+        if self.keeps_tails and abs(true) >= _TAIL_END and abs(x) > 1:
+            scale = min(scale, abs(true) * _TAIL_DIGITS / self.tolerance)
+        return abs(got - true) / scale
+
+
+def accuracy(activation: Activation) -> Accuracy:
+    forms = activation.expanded(), activation.expanded(derivative=True)
+    # Scratch rounds these to ten decimals.
+    has_angles = any(is_op(node, "sin", "cos", "tan") for node in walk(*forms))
+    if not activation.definition.in_catalogue or activation.settings or activation.span:
+        low, high = activation.span or (-1e4, 1e4)
+        return Accuracy(1e-6 if has_angles else 1e-9, low, high, grows_with_x=True)
+    if has_angles:
+        return Accuracy(1e-9, -1e5, 1e5)
+    is_positive = all(activation.f(x) > 0 for x in (-20, -1, 0, 1, 20))
+    return Accuracy(1e-12, -1e100, 1e100, keeps_tails=is_positive)
+
+
+class Truth:
+    """The true values of one activation, with its random parameters at `draws` or their means."""
+
+    def __init__(
+        self,
+        activation: Activation,
+        count: int = PROBE_COUNT,
+        draws: Mapping[Draw, float] | None = None,
+    ) -> None:
+        self.activation = activation
+        self.accuracy = accuracy(activation)
+        self._count = count
+        self.draws = draws or {}
+        self._function = self._exact()
+        self._derivative = self._exact(derivative=True)
+        self._known: dict[float, tuple[float, float]] = {}
+
+    @cached_property
+    def probes(self) -> list[float]:
+        """The inputs to try. Those that are easy to try by hand come first, for messages."""
+        forms = [self._function.formula, self.activation.expanded(computed=True)]
+        if self.activation.definition.derivative or self.activation.is_surrogate:
+            forms.append(self.activation.expanded(derivative=True, computed=True))
+        found = probes(dict.fromkeys(forms), self.accuracy.low, self.accuracy.high, self._count)
+        return sorted(found, key=lambda x: (len(number_text(abs(x))), abs(x), x < 0))
+
+    def require_defined(self) -> None:
+        """Refuse a function that has no value somewhere in its range."""
+        for x in self.probes:
+            try:
+                self._expected(x)
+            except Undefined as reason:
+                raise InputError(
+                    f"{self.activation.label} has no value at x = {number_text(x)}: {reason}. Give "
+                    "it one with a piece (… if x > 0 else 0), or keep x away with --range LOW HIGH."
+                ) from None
+        if not any(math.isfinite(value) for value, _ in self._known.values()):
+            raise InputError(f"{self.activation.label} is too large for Scratch at every x.")
+
+    def rough_error(self, x: float, got: float, *, derivative: bool) -> float:
+        """Quick, and too high near a jump. Where the true value is not finite, anything passes."""
+        true = self._expected(x)[derivative]
+        return self.accuracy.error(x, true, got) if math.isfinite(true) else 0.0
+
+    def judge(self, x: float, got: float, *, derivative: bool) -> tuple[float, float]:
+        """The error of a result, and the true value."""
+        error = self.rough_error(x, got, derivative=derivative)
+        if error <= self.accuracy.tolerance:
+            return error, self._expected(x)[derivative]
+        true = self._true(x, {}, derivative)
+        if not math.isfinite(true):
+            return 0.0, true
+        allowed = [true, *self._sides(x, derivative, strict=True)]
+        if derivative and self.activation.definition.derivative and not self._misstated(x):
+            allowed.append(self._derivative.value(x))  # at a corner, the author has picked a side
+        return min(self.accuracy.error(x, each, got) for each in allowed), true
+
+    def is_near_a_break(self, x: float) -> bool:
+        return any(True for _ in self._sides(x, self.activation.is_surrogate, strict=False))
+
+    def verify(self) -> None:
+        """Refuse a stated derivative or a `computed as` form that disagrees with the function."""
+        definition = self.activation.definition
+        if definition.derivative or definition.function.computed:
+            for x in self.probes:
+                self.verify_at(x)
+
+    def verify_at(self, x: float) -> None:
+        definition, name = self.activation.definition, self.activation.definition.name
+        try:
+            value, slope = self._expected(x)
+        except Undefined:
+            return  # that is for `require_defined` to refuse
+        at = f"at x = {number_text(x)}"
+        if definition.derivative and self._misstated(x):
+            stated = _value_or_nan(self._derivative, x)
+            raise InputError(
+                f"{definition.derivative.place}{name}' is not the derivative of {name}: {at} it "
+                f"gives {_shown(stated)}, but the slope is {slope:.10g}. Correct it, leave it out "
+                "to have it derived, or mark it 'surrogate' if that is what you meant."
+            )
+        for primed, equation in enumerate((definition.function, definition.derivative)):
+            if equation and equation.computed:
+                got = _value_or_nan(self._exact(derivative=bool(primed), computed=True), x)
+                if self.judge(x, got, derivative=bool(primed))[0] > self.accuracy.tolerance:
+                    owner = name + "'" * primed
+                    raise InputError(
+                        f"{equation.place}The 'computed as' form of {owner} is another function: "
+                        f"{at} it gives {_shown(got)}, not {(value, slope)[primed]:.10g}."
+                    )
+
+    def _exact(self, *, derivative: bool = False, computed: bool = False) -> Exact:
+        formula = self.activation.expanded(derivative=derivative, computed=computed)
+        return Exact(formula, self.draws)
+
+    def _expected(self, x: float) -> tuple[float, float]:
+        if x not in self._known:
+            try:
+                self._known[x] = self._pair(x, ample=False)
+            except Undefined:
+                self._known[x] = self._pair(x, ample=True)
+        return self._known[x]
+
+    def _pair(self, x: float, *, ample: bool) -> tuple[float, float]:
+        choices: Choices = {}
+        value = self._function.value(x, choices, ample=ample)
+        if self.activation.is_surrogate:
+            return value, self._derivative.value(x, ample=ample)
+        return value, self._function.slope(x, choices, ample=ample)
+
+    def _true(self, x: float, choices: Choices, derivative: bool) -> float:
+        if not derivative:
+            return self._function.value(x, choices)
+        if self.activation.is_surrogate:
+            return self._derivative.value(x, choices)
+        return self._function.slope(x, choices)
+
+    def _misstated(self, x: float) -> bool:
+        if self.activation.is_surrogate or not math.isfinite(self._expected(x)[1]):
+            return False
+
+        def fits(slope: float, stated: float) -> bool:
+            return self.accuracy.error(x, slope, stated) <= self.accuracy.tolerance
+
+        stated = _value_or_nan(self._derivative, x, ample=False)
+        if fits(self._expected(x)[1], stated):
+            return False
+        stated = _value_or_nan(self._derivative, x)
+        sides = list(self._sides(x, True, strict=False))
+        # At a corner, any slope between those of the two sides is a fair choice.
+        between = bool(sides) and min(sides) <= stated <= max(sides)
+        return not between and not any(fits(s, stated) for s in (self._true(x, {}, True), *sides))
+
+    def _sides(self, x: float, derivative: bool, *, strict: bool) -> Iterator[float]:
+        """The values on each side of a jump or corner that is within a few last places of x.
+
+        Under `strict`, a comparison of x itself with a double stays as it is: that has no rounding.
+        """
+        here: Choices = {}
+        self._true(x, here, derivative)
+        signs = COMPARISONS[:4] if derivative else COMPARISONS  # a lone point has no slope to own
+        kept = {n: made for n, made in here.items() if strict and _compares_directly(n, signs)}
+        # Rounding happens in the last places of the numbers that x is added to.
+        written = (n.value for n in walk(self._function.formula) if isinstance(n, Number))
+        size = max([1.0, abs(x), *(min(abs(value), 1e4) for value in written)])
+        sides = []
+        is_break = False
+        for nudged in (x - _LAST_PLACES * math.ulp(size), x + _LAST_PLACES * math.ulp(size)):
+            there = dict(kept)
+            try:
+                sides.append(self._true(nudged, there, derivative))
+            except Undefined:
+                continue
+            is_break = is_break or there != here
+        return (side for side in sides if is_break and math.isfinite(side))
+
+
+def _compares_directly(node: Node, signs: tuple[str, ...]) -> bool:
+    if not (isinstance(node, Op) and node.name in signs and X in node.arguments):
+        return False
+    other = node.arguments[node.arguments[0] is X]
+    value = constant(other)
+    return value is not None and constant(other - value) == 0
+
+
+def _value_or_nan(exact: Exact, x: float, *, ample: bool = True) -> float:
+    try:
+        return exact.value(x, ample=ample)
+    except Undefined:
+        return math.nan
+
+
+def _shown(value: float) -> str:
+    return "no value" if math.isnan(value) else f"{value:.10g}"
