@@ -111,6 +111,12 @@ def _is_fraction(term: Expression) -> bool:
     return isinstance(term, Block) and term.opcode == "operator_divide"
 
 
+def _may_be_negative(node: Expression) -> bool:
+    if isinstance(node, Literal):
+        return cast.to_number(node.value) < 0
+    return isinstance(node, Block) and node.opcode == "operator_subtract"
+
+
 def _is_text(node: Expression) -> bool:
     match node:
         case Literal(str(value)):
@@ -126,6 +132,7 @@ class _Flows:
     def __init__(self) -> None:
         self._indexes: set[Place] = set()
         self._fractions: set[Place] = set()
+        self._negatives: set[Place] = set()
         self._texts: set[Place] = set()
         self._feeds: defaultdict[Place, set[Place]] = defaultdict(set)
         self._fed_by: defaultdict[Place, set[Place]] = defaultdict(set)
@@ -143,10 +150,11 @@ class _Flows:
                 self._flow(routine, block.inputs.get(parameter.id or ""), parameter)
 
     def assign_kinds(self) -> None:
+        negatives = _reach(self._negatives, self._feeds)
         for place in _reach(self._texts, self._copied_to):
             place.kind = Kind.WORDS
         for place in _reach(self._indexes, self._fed_by, _reach(self._fractions, self._feeds)):
-            place.kind = Kind.COUNTER
+            place.kind = Kind.SIGNED if place in negatives else Kind.COUNTER
 
     def _flow(self, routine: Routine, value: Expression | None, to: Place | None) -> None:
         if value is None or to is None:
@@ -158,6 +166,8 @@ class _Flows:
         terms = list(_terms(value))
         if any(map(_is_fraction, terms)):
             self._fractions.add(to)
+        if any(map(_may_be_negative, walk([value]))):
+            self._negatives.add(to)
         for term in terms:
             if source := place_of(routine, term):
                 self._feeds[source].add(to)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from types import CellType
 
 from scratchgen.errors import RunError
-from scratchgen.runtime.values import number
+from scratchgen.runtime.values import Memo, number
 from scratchgen.scratch.tree import Value
 
 FRAMES_A_SECOND = 30
@@ -90,6 +90,13 @@ class Clock:
 
 def turns(times: Value) -> Iterable[None]:
     return itertools.repeat(None, _count(times))
+
+
+def _short_turns(times: Value) -> range | None:
+    return range(count) if (count := _count(times)) <= _INSTALMENT else None
+
+
+SHORT_TURNS = Memo(_short_turns)
 
 
 def _count(times: Value) -> int:

@@ -1,14 +1,13 @@
 """Reporters to Python. Each is written a quick way, and a careful way for when that raises."""
 
-from dataclasses import dataclass
-
 from scratchgen.errors import RunError
 from scratchgen.runtime import values
-from scratchgen.runtime.analysis import SUMS_AND_PRODUCTS, place_of
-from scratchgen.runtime.forms import CONVERTERS, Attempt, Code
+from scratchgen.runtime.analysis import place_of
+from scratchgen.runtime.forms import Attempt, Code, Ready
+from scratchgen.runtime.indexes import Whole, whole
 from scratchgen.runtime.program import Place, Routine, describe
 from scratchgen.runtime.quick import RULES
-from scratchgen.runtime.registry import REPORTERS, Kind
+from scratchgen.runtime.registry import COUNTERS, REPORTERS, Kind
 from scratchgen.runtime.source import Source
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Message, Variable
 
@@ -16,45 +15,39 @@ _DEEPEST = 24  # Python's parser stops at 200 brackets, so deeper reporters are 
 _BOOLEAN_SLOTS = ("operator_and", "operator_or", "operator_not")
 
 
-@dataclass(frozen=True, slots=True)
-class Ready(Expression):
-    """Code that is already translated, and cannot raise."""
-
-    code: Code
-
-
-@dataclass(frozen=True, slots=True)
-class _Whole:
-    """Code that gives the exact value as an int, or gives something that is not an int."""
-
-    text: str
-    most: int
-    signed: bool = False
-
-
 class Expressions:
     def __init__(self, source: Source, routine: Routine) -> None:
         self.source = source
         self.routine = routine
+        self.lengths: dict[str, str] = {}  # locals that follow lists' lengths, in the present loop
 
     def symbol(self, place: Place) -> str:
         return place.symbol if place in self.routine.parameters else self.source.cell(place.symbol)
 
-    def value(self, node: Expression, wanted: Kind = Kind.ANY, into: str | None = None) -> str:
-        """Write whatever lines the value needs, and return code for it that cannot raise."""
+    def value(self, node: Expression, wanted: Kind = Kind.ANY, use: str | None = None) -> str:
+        """Write whatever lines the value needs, and return code for it that cannot raise.
+
+        `use` is a statement to write as well, with `{}` for the value. It must not raise.
+        """
         node = self.prepare(node)
         attempt = Attempt(self.source)
-        if wanted is Kind.COUNTER and (whole := self._whole(node)) and isinstance(node, Block):
-            result = self._count(attempt, node, whole)
+        if wanted in COUNTERS and isinstance(node, Block) and (sum_ := whole(node, {})):
+            result = self._count(attempt, node, sum_, wanted)
         else:
             result = attempt.form(self._quick(attempt, node), wanted)
-        if not attempt.may_raise:
-            self.source.line(*attempt.lines, *([f"{into} = {result}"] if into else []))
-            return into or result
-        into = into or self.source.fresh()
-        careful = f"{into} = {CONVERTERS[wanted]}({self.careful(node)})"
-        self.source.attempt([*attempt.lines, f"{into} = {result}"], [*self.mend(attempt), careful])
-        return into
+        if use is None:
+            if not attempt.lines and not attempt.may_raise:
+                return result
+            if wanted is Kind.BOOLEAN:
+                result = f"True if {result} else False"  # Python compares fastest before a jump
+            use = f"{self.source.fresh()} = {{}}"
+        lines = attempt.finish(use.format(result))
+        if attempt.may_raise:
+            careful = f"{values.form_for(wanted).__name__}({self.careful(node)})"
+            self.source.attempt(lines, [*self.mend(attempt), use.format(careful)])
+        else:
+            self.source.line(*lines)
+        return use.partition(" ")[0]
 
     def slot(self, block: Block, name: str) -> Expression:
         if name == "ME":
@@ -98,7 +91,9 @@ class Expressions:
             self.refuse(node)
             return Literal("")
         if depth > _DEEPEST:
-            return Ready(Code(self.value(node, Kind.HELD, self.source.fresh()), Kind.HELD))
+            return Ready(
+                Code(self.value(node, Kind.HELD, f"{self.source.fresh()} = {{}}"), Kind.HELD)
+            )
         inputs = {name: self.prepare(self.slot(node, name), depth + 1) for name in primitive.slots}
         if primitive.changeable or self._may_be_word(inputs.get("INDEX")):  # such as "random"
             arguments = ", ".join([self.value(each) for each in inputs.values()])
@@ -117,10 +112,11 @@ class Expressions:
     def index(self, attempt: Attempt, node: Expression) -> str:
         """Code for an index that is not negative. Using it raises unless it is an int."""
         attempt.may_raise = True
-        if whole := self._whole(node, attempt):
-            if not whole.signed:
-                return whole.text
-            name = attempt.name(whole.text)
+        if sum_ := whole(node, self.lengths):
+            attempt.counters.update(sum_.counters)
+            name = attempt.name(sum_.text)
+            if not sum_.signed:
+                return name
         else:
             code = self._quick(attempt, node)
             if code.kind is Kind.TEXT or code.kind is Kind.WORDS:
@@ -129,8 +125,11 @@ class Expressions:
         return attempt.name(f"{name} if {name} > 0 else 0")
 
     def mend(self, attempt: Attempt) -> list[str]:
-        """A counter that was once negative is a float, and would make every later use raise."""
-        return [f"{symbol} = counted({symbol})" for symbol in attempt.counters]
+        """A whole number that came into a counter as a float would make every later use raise."""
+        return [
+            f"{symbol} = {values.form_for(kind).__name__}({symbol})"
+            for symbol, kind in attempt.counters.items()
+        ]
 
     def _read(self, place: Place) -> Ready:
         return Ready(Code(self.symbol(place), place.kind))
@@ -155,52 +154,32 @@ class Expressions:
         if node.opcode == "data_itemoflist":
             item = f"{self.careful(inputs['LIST'])}[{self.index(attempt, inputs['INDEX'])}]"
             return Code(attempt.name(item), Kind.HELD)
-        if node.opcode == "operator_letter_of" and self._whole(inputs["LETTER"]):
+        if node.opcode == "operator_letter_of" and whole(inputs["LETTER"], {}):
             place = attempt.name(self.index(attempt, inputs["LETTER"]))
             letters = attempt.text(self._quick(attempt, inputs["STRING"]))
             return Code(attempt.name(f"{letters}[{place} - 1] if {place} else ''"), Kind.TEXT)
         codes = [self._quick(attempt, each) for each in inputs.values()]
         if (rule := RULES.get(node.opcode)) and (code := rule(attempt, *codes)):
+            code.text = attempt.name(code.text) if code.kind is Kind.NUMBER else code.text
             return code
         primitive = REPORTERS[node.opcode]
         call = f"{primitive.symbol}({', '.join([attempt.exact(code) for code in codes])})"
         return Code(call, primitive.kind, nan=primitive.kind is Kind.NUMBER)
 
-    def _whole(self, node: Expression, attempt: Attempt | None = None) -> _Whole | None:
-        """Sums and products of counters, in Python's ints, where those agree with doubles."""
-        match node:
-            case Literal(value):
-                amount = values.imported(value)
-                if isinstance(amount, float) and isinstance(count := values.counted(+amount), int):
-                    return _Whole(str(count), count)
-            case Ready(Code(text, Kind.COUNTER)):
-                if attempt:
-                    attempt.counters[text] = None
-                return _Whole(text, values.COUNTER_LIMIT)
-            case Block("data_lengthoflist", inputs):
-                return _Whole(f"(len({self.careful(inputs['LIST'])}) - 1)", values.COUNTER_LIMIT)
-            case Block(opcode, inputs) if sign := SUMS_AND_PRODUCTS.get(opcode):
-                left, right = (self._whole(each, attempt) for each in inputs.values())
-                if not (left and right):
-                    return None
-                most = left.most * right.most if sign == "*" else left.most + right.most
-                signed = left.signed or right.signed or sign == "-"
-                guard = "+" if sign == "*" else ""  # Python would repeat a text
-                if not signed or most < 2**53:
-                    return _Whole(f"({guard}{left.text} {sign} {guard}{right.text})", most, signed)
-        return None
-
-    def _count(self, attempt: Attempt, node: Block, whole: _Whole) -> str:
+    def _count(self, attempt: Attempt, node: Block, sum_: Whole, wanted: Kind) -> str:
         attempt.may_raise = True
-        if node.opcode == "operator_add":
-            left, right = node.inputs.values()
-            if isinstance(left, Ready) and isinstance(right, Literal):
-                return whole.text  # small steps never leave the range in which doubles are exact
-        name = attempt.name(whole.text)
-        # A signed product can be 0 here where Scratch has -0.
-        least = "0 < " if whole.signed else ""
-        fits = f"type({name}) is int and {least}{name} < {values.COUNTER_LIMIT}"
-        return f"{name} if {fits} else counted({self.careful(node)})"
+        left, right = [*node.inputs.values(), None][:2]
+        stepping = node.opcode == "operator_add" and isinstance(left, Ready)
+        if stepping and isinstance(right, Literal) and (wanted is Kind.SIGNED or not sum_.signed):
+            return sum_.text  # small steps never leave the range in which doubles are exact
+        name = attempt.name(sum_.text)
+        tests = [f"type({name}) is int", f"{name} < {values.COUNTER_LIMIT}"]
+        if sum_.signed:
+            tests.append(f"{name} >= {-values.COUNTER_LIMIT if wanted is Kind.SIGNED else 0}")
+        if sum_.loses_zero_sign:
+            tests.append(name)
+        careful = f"{values.form_for(wanted).__name__}({self.careful(node)})"
+        return f"{name} if {' and '.join(tests)} else {careful}"
 
 
 class DamagedBlock(Exception):

@@ -1,11 +1,15 @@
 """Pieces of translated code, and how each is turned into the form that its use needs."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 
 from scratchgen.runtime import values
-from scratchgen.runtime.registry import Kind
+from scratchgen.runtime.registry import COUNTERS, Kind
 from scratchgen.runtime.source import Source
-from scratchgen.scratch.tree import Value
+from scratchgen.scratch.tree import Expression, Value
+
+_TEMPORARY = re.compile(r"\bt\d+\b")
 
 
 @dataclass(slots=True)
@@ -18,6 +22,13 @@ class Code:
     literal: Value | None = None  # in held form
 
 
+@dataclass(frozen=True, slots=True)
+class Ready(Expression):
+    """Code that is already translated, and cannot raise."""
+
+    code: Code
+
+
 class Attempt:
     """The quick way to work out one statement's values: the lines that come before its result."""
 
@@ -25,7 +36,7 @@ class Attempt:
         self.source = source
         self.lines: list[str] = []
         self.may_raise = False
-        self.counters: dict[str, None] = {}  # those used as indexes
+        self.counters: dict[str, Kind] = {}  # those used as indexes
         self._names: dict[str, str] = {}
 
     def name(self, text: str) -> str:
@@ -36,6 +47,21 @@ class Attempt:
             self._names[text] = self.source.fresh()
             self.lines.append(f"{self._names[text]} = {text}")
         return self._names[text]
+
+    def finish(self, last: str) -> list[str]:
+        """All the lines, with each name that is used only once put back where it is used."""
+        lines = [*self.lines, last]
+        uses = Counter(_TEMPORARY.findall(" ".join(lines)))
+        single = {name for name in self._names.values() if uses[name] == 2}
+        texts: dict[str, str] = {}
+        finished = []
+        for line in lines:
+            name, _, text = line.partition(" = ")
+            if name in single:
+                texts[name] = f"({_TEMPORARY.sub(lambda use: texts.get(use[0], use[0]), text)})"
+            else:
+                finished.append(_TEMPORARY.sub(lambda use: texts.get(use[0], use[0]), line))
+        return finished
 
     def literal(self, value: Value) -> Code:
         value = values.imported(value)
@@ -63,8 +89,8 @@ class Attempt:
             case Kind.HELD:
                 self.may_raise = True
                 return code
-            case Kind.WHOLE | Kind.COUNTER:
-                self.may_raise |= code.kind is Kind.COUNTER
+            case Kind.WHOLE | Kind.COUNTER | Kind.SIGNED:
+                self.may_raise |= code.kind in COUNTERS
                 return Code(f"({code.text} * 1.0)", Kind.NUMBER)
             case Kind.BOOLEAN:
                 return Code(f"(1.0 if {code.text} else 0.0)", Kind.NUMBER)
@@ -86,32 +112,25 @@ class Attempt:
         """The value as a condition, or as a list or a variable of that kind holds it."""
         if wanted is Kind.BOOLEAN:
             return self.truth(code)
-        if wanted is Kind.COUNTER and code.literal is not None:
-            return self.source.constant(values.counted(code.literal))
+        convert = values.form_for(wanted)
+        if code.literal is not None:
+            return self.source.constant(convert(code.literal))
         text = self.exact(code)
-        if wanted is Kind.ANY or wanted is code.kind or code.literal is not None:
+        if wanted is Kind.ANY or wanted is code.kind:
             return text
         match wanted, code.kind:
-            case (Kind.COUNTER, Kind.WHOLE) | (Kind.WORDS, Kind.TEXT):
+            case (Kind.COUNTER | Kind.SIGNED, Kind.WHOLE | Kind.COUNTER) | (Kind.WORDS, Kind.TEXT):
                 return text
-            case Kind.COUNTER, _:
-                return f"counted({text})"
+            case Kind.COUNTER | Kind.SIGNED, _:
+                return f"{convert.__name__}({text})"
             case _, Kind.NUMBER | Kind.HELD:
                 return text
             case _, Kind.WHOLE:
                 return f"({text} * 1.0)"
+            case _, Kind.COUNTER | Kind.SIGNED:
+                return f"({text} * 1.0 if type({text}) is int else held({text}))"
             case _, Kind.BOOLEAN:
                 return f"(TRUE if {text} else FALSE)"
             case _, Kind.TEXT:
                 return f"SPELLINGS[{text}]"
         return f"held({text})"
-
-
-# The careful way to each form.
-CONVERTERS = {
-    Kind.BOOLEAN: "truth",
-    Kind.COUNTER: "counted",
-    Kind.HELD: "held",
-    Kind.WORDS: "held",
-    Kind.ANY: "held",
-}

@@ -7,29 +7,27 @@ from typing import Any
 from scratchgen.errors import InputError
 from scratchgen.runtime import blocks, quick, values
 from scratchgen.runtime.actor import Actor
-from scratchgen.runtime.clock import turns
+from scratchgen.runtime.clock import SHORT_TURNS, turns
 from scratchgen.runtime.expressions import DamagedBlock
 from scratchgen.runtime.probes import Probes
 from scratchgen.runtime.program import Routine
-from scratchgen.runtime.registry import COMMANDS, REPORTERS
+from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
 from scratchgen.runtime.statements import Part, translate
 from scratchgen.runtime.threads import Pause, Running
 from scratchgen.scratch.tree import Value
 
-del blocks  # imported for the functions that it registers
-
 _NAMES = {
     "__builtins__": {
-        each.__name__: each for each in (ArithmeticError, abs, float, int, len, str, type)
+        each.__name__: each for each in (ArithmeticError, abs, float, int, len, range, str, type)
     },
     "MISSES": (ArithmeticError, IndexError, TypeError, ValueError),
     "Pause": Pause,
+    "FullList": blocks.lists.FullList,
+    "SHORT_TURNS": SHORT_TURNS,
     "turns": turns,
     **quick.NAMES,
-    **{
-        name: getattr(values, name)
-        for name in ("FALSE", "SPELLINGS", "TRUE", "counted", "held", "number", "text", "truth")
-    },
+    **{name: getattr(values, name) for name in ("FALSE", "SPELLINGS", "TRUE", "number", "text")},
+    **{form.__name__: form for form in map(values.form_for, Kind)},
     **{each.symbol: each.function for each in (*REPORTERS.values(), *COMMANDS.values())},
 }
 

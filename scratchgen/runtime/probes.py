@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from scratchgen.runtime.analysis import place_of
-from scratchgen.runtime.expressions import Expressions, Ready
-from scratchgen.runtime.forms import Code
+from scratchgen.runtime.expressions import Expressions
+from scratchgen.runtime.forms import Code, Ready
 from scratchgen.runtime.program import Place, Routine
 from scratchgen.runtime.registry import Kind
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Value, Variable

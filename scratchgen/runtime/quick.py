@@ -8,8 +8,9 @@ import math
 from collections.abc import Callable
 
 from scratchgen.runtime import values
+from scratchgen.runtime.blocks.operators import ten_places
 from scratchgen.runtime.forms import Attempt, Code
-from scratchgen.runtime.registry import Kind
+from scratchgen.runtime.registry import COUNTERS, Kind
 from scratchgen.runtime.texts import LONG_TEXT
 from scratchgen.scratch import cast
 
@@ -23,6 +24,8 @@ _FUNCTIONS = {
     "floor": "({} // 1.0)",
     "ceiling": "(-(-{} // 1.0))",
     "sqrt": "sqrt({})",
+    "sin": f"ten_places(sin({math.pi} * {{}} / 180.0))",
+    "cos": f"ten_places(cos({math.pi} * {{}} / 180.0))",
     "atan": f"(atan({{}}) * 180.0 / {math.pi})",
     "ln": "log({})",
     "log": f"(log({{}}) / {math.log(10)})",
@@ -65,11 +68,18 @@ def _modulo(attempt: Attempt, left: Code, right: Code) -> Code:
     return Code(text, Kind.NUMBER, nan=True)
 
 
+def _round(attempt: Attempt, argument: Code) -> Code:
+    name = attempt.name(attempt.operand(argument).text)
+    text = f"(({name} + 0.5) // 1.0 if 0.5 <= {name} < 1e15 else do_rounded({name}))"
+    attempt.exact(Code(name, Kind.NUMBER, argument.nan))
+    return Code(text, Kind.NUMBER)
+
+
 def _comparand(attempt: Attempt, code: Code, other: Code) -> str:
     if isinstance(code.literal, float):
         amount = values.number(code.literal)
-        whole = other.kind in (Kind.WHOLE, Kind.COUNTER)
-        return attempt.source.constant(values.counted(amount) if whole else amount)
+        whole = other.kind in (Kind.WHOLE, *COUNTERS)
+        return attempt.source.constant(values.signed(amount) if whole else amount)
     return attempt.exact(code)
 
 
@@ -138,6 +148,7 @@ RULES: dict[str, Rule] = {
     "operator_multiply": _arithmetic("*"),
     "operator_divide": _arithmetic("/"),
     "operator_mathop": _mathop,
+    "operator_round": _round,
     "operator_mod": _modulo,
     "operator_lt": _order("<"),
     "operator_gt": _order(">"),
@@ -153,6 +164,7 @@ RULES: dict[str, Rule] = {
 # The names that these rules use.
 NAMES = {
     "LENGTHS": values.Memo(lambda amount: len(values.text(amount))),
+    "ten_places": ten_places,
     "fold_case": cast.fold_case,
-    **{name: getattr(math, name) for name in ("atan", "exp", "floor", "log", "sqrt")},
+    **{name: getattr(math, name) for name in ("atan", "cos", "exp", "floor", "log", "sin", "sqrt")},
 }

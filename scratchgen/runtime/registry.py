@@ -23,8 +23,12 @@ class Kind(Enum):
     BOOLEAN = auto()
     HELD = auto()  # anything in held form, most likely a number
     WORDS = auto()  # anything in held form, most likely text
-    COUNTER = auto()  # anything that a counter holds, most likely an int
+    COUNTER = auto()  # anything that a counter holds, most likely an int that is not negative
+    SIGNED = auto()  # the same, though an int may be negative
     ANY = auto()
+
+
+COUNTERS = (Kind.COUNTER, Kind.SIGNED)
 
 
 @dataclass(frozen=True)

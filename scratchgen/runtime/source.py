@@ -51,7 +51,7 @@ class Source:
 
     def constant(self, value: object) -> str:
         if type(value) is int or (type(value) is float and math.isfinite(value)):
-            return f"({value!r})"
+            return repr(value) if value > 0 else f"({value!r})"
         if id(value) not in self._constants:
             symbol = self._constants[id(value)] = f"k{len(self._namespace)}"
             self._namespace[symbol] = value

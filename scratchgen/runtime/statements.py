@@ -6,8 +6,9 @@ from typing import Any
 
 from scratchgen.runtime.analysis import LOOPS
 from scratchgen.runtime.blocks.lists import LIST_LIMIT
-from scratchgen.runtime.expressions import Expressions, Ready
-from scratchgen.runtime.forms import Attempt, Code
+from scratchgen.runtime.expressions import Expressions
+from scratchgen.runtime.forms import Attempt, Code, Ready
+from scratchgen.runtime.loops import LoopBody
 from scratchgen.runtime.probes import Probes, ProbeWriter
 from scratchgen.runtime.program import Routine
 from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
@@ -16,8 +17,6 @@ from scratchgen.scratch.tree import Block, Expression, Literal, Stack, walk
 
 # Python allows 20 nested loops and 100 indents. What lies deeper becomes a function of its own.
 _DEEPEST = 14
-# One of these can take long, so a loop that has one looks at the time limit on every turn.
-_SEARCHES = ("data_itemnumoflist", "data_listcontainsitem", "operator_contains")
 # After these, Scratch goes straight on to a loop's next turn.
 _PROMISES = {
     "looks_sayforsecs",
@@ -64,6 +63,7 @@ class _Writer:
         self._line = source.line
         self._reporters = Expressions(source, part.routine)
         self._probes = ProbeWriter(probes, self._reporters)
+        self._roomy: dict[str, str] = {}  # stand-ins for the lists that the present loop adds to
         self._parameters = [place.symbol for place in part.routine.parameters]
 
     def function(self) -> CodeType:
@@ -83,6 +83,8 @@ class _Writer:
             inner = Part(self._part.routine, self._part.warp, stack)
             call = f"{self._need(inner)}({', '.join(self._parameters)})"
             self._line(f"if ({'yield from ' * inner.gives_way}{call}): return True")
+            for items, length in self._reporters.lengths.items():
+                self._line(f"if type({length}) is int: {length} = len({items}) - 1")
             return
         for block in stack:
             self._statement(self._probes.before(block), ends_turn and block is stack[-1])
@@ -97,8 +99,7 @@ class _Writer:
                 terms = (self._reporters.slot(block, name) for name in ("VARIABLE", "VALUE"))
                 self._set(block, next(terms) + next(terms))
             case "data_addtolist":
-                item, items = self._value(block, "ITEM", Kind.HELD), self._value(block, "LIST")
-                self._line(f"if len({items}) <= {LIST_LIMIT}: {items}.append({item})")
+                self._add(block)
             case "data_deletealloflist":
                 self._line(f"del {self._value(block, 'LIST')}[1:]")
             case "data_replaceitemoflist":
@@ -147,7 +148,7 @@ class _Writer:
 
     def _set(self, block: Block, value: Expression) -> None:
         place = self._reporters.place(block, "VARIABLE")
-        self._reporters.value(value, place.kind, into=self._reporters.symbol(place))
+        self._reporters.value(value, place.kind, f"{self._reporters.symbol(place)} = {{}}")
 
     def _replace(self, block: Block) -> None:
         reporters, attempt = self._reporters, Attempt(self._source)
@@ -156,17 +157,51 @@ class _Writer:
         place = reporters.index(attempt, index)
         careful = f"do_replace(me, {items}, {reporters.careful(index)}, {item})"
         self._source.attempt(
-            [*attempt.lines, f"{items}[{place} or None] = {item}"],
+            attempt.finish(f"{items}[{place} or None] = {item}"),
             [*reporters.mend(attempt), careful],
         )
 
+    def _add(self, block: Block) -> None:
+        items, item = self._value(block, "LIST"), self._reporters.slot(block, "ITEM")
+        use = f"if len({items}) <= {LIST_LIMIT}: {items}.append({{}})"
+        if items in self._roomy:
+            use = f"{self._roomy[items]}.append({{}})"
+        self._reporters.value(item, Kind.HELD, use)
+        if length := self._reporters.lengths.get(items):
+            self._line(f"{length} += 1")
+
+    def _computing_loop(self, block: Block, body: LoopBody) -> None:
+        """Pay for all the turns, and look for room in the lists, once at the start."""
+        times, turns = self._source.fresh(), self._source.fresh()
+        self._reporters.value(self._reporters.slot(block, "TIMES"), use=f"{times} = {{}}")
+        self._line(
+            f"{turns} = SHORT_TURNS[{times}]",
+            f"if {turns} is None or (steps := steps + len({turns})) > limit:",
+            f" {turns} = me.world.clock.prepaid_turns({times})",
+        )
+        for place, most in body.growing().items():
+            items = self._reporters.symbol(place)
+            alias = self._roomy[items] = self._source.fresh()
+            count = f"(len({turns}) if type({turns}) is range else number({times}) + 0.5)"
+            room = f"len({items}) + {most} * {count} <= {LIST_LIMIT + 1}"
+            self._line(f"{alias} = {items} if {room} else FullList({items})")
+            if body.measures(place):
+                # Without room it is a float, which as an index sends a block the careful way.
+                length = self._reporters.lengths[items] = self._source.fresh()
+                self._line(f"{length} = len({items}) - 1 if {alias} is {items} else 1.0")
+        with self._source.under(f"for _ in {turns}:"):
+            self._probes.turn(block)
+            self._stack(block.branches.get("SUBSTACK", ()))
+        self._roomy.clear()
+        self._reporters.lengths.clear()
+
     def _loop(self, block: Block, body: Stack) -> None:
-        heading, prepaid = "while True:", False
+        heading = "while True:"
         if block.opcode == "control_repeat":
-            # A loop that only computes pays for its turns at the start, and then runs unchecked.
-            prepaid = self._part.warp and all(map(_only_computes, walk(body)))
-            turns = "me.world.clock.prepaid_turns" if prepaid else "turns"
-            heading = f"for _ in {turns}({self._value(block, 'TIMES')}):"
+            if self._part.warp and (known := LoopBody(self._part.routine, body)).only_computes:
+                self._computing_loop(block, known)
+                return
+            heading = f"for _ in turns({self._value(block, 'TIMES')}):"
         elif block.opcode == "control_for_each":
             self._line(f"{(turn := self._source.fresh())} = 0")
         with self._source.under(heading):
@@ -184,7 +219,7 @@ class _Writer:
             self._stack(body, ends_turn=True)
             if not self._part.warp:
                 self._line("if (steps := steps + 1.0) > horizon: yield")
-            elif not prepaid:
+            else:
                 self._step()
 
     def _wait_until(self, block: Block) -> None:
@@ -214,10 +249,3 @@ class _Writer:
 def _is_changeable(node: Expression) -> bool:
     primitive = REPORTERS.get(node.opcode) if isinstance(node, Block) else None
     return primitive is not None and primitive.changeable
-
-
-def _only_computes(node: Expression) -> bool:
-    if not isinstance(node, Block):
-        return True
-    families = ("data_", "operator_", "argument_", "control_if")
-    return node.opcode.startswith(families) and node.opcode not in _SEARCHES

@@ -8,7 +8,6 @@ from scratchgen.runtime import values
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.program import Place, Routine
-from scratchgen.runtime.registry import Kind
 from scratchgen.runtime.world import Unanswered
 from scratchgen.scratch.state import TargetState
 from scratchgen.scratch.tree import List, Value, Variable
@@ -40,7 +39,8 @@ class Target:
         return values.exported(self.actor.cell(self.place(name)).cell_contents)
 
     def set(self, name: str, value: Value) -> None:
-        self.actor.cell(self.place(name)).cell_contents = values.imported(value)
+        place = self.place(name)
+        self.actor.cell(place).cell_contents = values.form_for(place.kind)(values.imported(value))
 
     def get_list(self, name: str) -> list[Value]:
         return values.exported_list(self.actor.cell(self.place(name, is_list=True)).cell_contents)
@@ -72,7 +72,7 @@ class Target:
                 f"'{proccode}' takes {len(routine.parameters)} input(s), not {len(arguments)}."
             )
         held = [
-            values.counted(value) if place.kind is Kind.COUNTER else value
+            values.form_for(place.kind)(value)
             for place, value in zip(
                 routine.parameters, map(values.imported, arguments), strict=True
             )

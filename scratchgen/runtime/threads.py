@@ -69,9 +69,9 @@ class Thread:
                     self.pause = None
                     return None
             else:
-                self.pause = signal
-                self.resting = signal is not None and signal in _PROGRESS
-                return self.pause
+                pause: Pause | None = signal
+                self.pause, self.resting = pause, pause is not None and pause in _PROGRESS
+                return pause
 
     def _is_recent(self, number: int, nesting: int) -> bool:
         """Scratch notices recursion only among the six innermost enclosing blocks."""

@@ -3,7 +3,8 @@
 - A number is a float, and never NaN: that is `NAN`, on which arithmetic raises.
 - Text that spells a number, and a boolean, is a `Spelled`: a float that remembers its text.
 - Other text is a str of UTF-16 units, on which arithmetic raises.
-- A variable that indexes lists (a *counter*) may also hold an int, which is never negative.
+- A variable that indexes lists (a *counter*) may also hold an int: a negative one only if
+  the counter is *signed*.
 - A list has a blank item in place 0, so that Scratch's indexes are Python's.
 
 So translated code can try bare Python arithmetic, and turn to the careful functions here and
@@ -14,6 +15,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import TypeAlias, TypeVar
 
+from scratchgen.runtime.registry import Kind
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import Value
 
@@ -91,16 +93,28 @@ def held(value: Value) -> Value:
     return float(value) if type(value) is int else value
 
 
-def counted(value: Value) -> Value:
+def counted(value: Value, above: int = 0) -> Value:
     """Any value, in the form for a counter."""
     if type(value) is not float:
         value = held(value)
         if isinstance(value, str) or value is TRUE or value is FALSE:
             return value
     assert isinstance(value, float)
-    if value.is_integer() and (0 < value < COUNTER_LIMIT or repr(value) == "0.0"):
+    fits = above < value < COUNTER_LIMIT if value else math.copysign(1, value) > 0
+    if fits and value.is_integer():
         return _COUNT_SPELLINGS[value.text] if type(value) is Spelled else int(value)
     return value if value == value else NAN
+
+
+def signed(value: Value) -> Value:
+    return counted(value, -COUNTER_LIMIT)
+
+
+def form_for(kind: Kind) -> Callable[[Value], Value]:
+    """What turns any value into a condition, or into the form for a variable of that kind."""
+    forms: dict[Kind, Callable[[Value], Value]]
+    forms = {Kind.BOOLEAN: truth, Kind.COUNTER: counted, Kind.SIGNED: signed}
+    return forms.get(kind, held)
 
 
 def number(value: Value) -> float:

@@ -9,6 +9,17 @@ from scratchgen.scratch.tree import Value
 LIST_LIMIT = 200_000
 
 
+class FullList:
+    """Stands in for a list that a loop may fill to the limit."""
+
+    def __init__(self, items: Items) -> None:
+        self._items = items
+
+    def append(self, item: Value) -> None:
+        if len(self._items) <= LIST_LIMIT:
+            self._items.append(item)
+
+
 def _place(me: Actor, index: Value, length: int) -> int:
     """The place that an index means, or 0 if there is none."""
     if index == "last":

@@ -46,7 +46,11 @@ def rounded(num: Value) -> float:
     return cast.round_half_up(number(num))
 
 
-def _ten_places(value: float) -> float:
+def ten_places(value: float) -> float:
+    scaled = value * 1e10
+    nearest = scaled + 6755399441055744.0 - 6755399441055744.0  # at 1.5 * 2**52, doubles are whole
+    if nearest and -0.499 < scaled - nearest < 0.499 and -1e12 < scaled < 1e12:
+        return nearest / 1e10  # far enough from a tie that the product's own rounding is harmless
     # Python sends a tie to the even digit, JavaScript away from zero. Only odd 2048ths tie.
     if value * 2048 % 2 == 1:
         return float(Decimal(value).quantize(Decimal("1e-10"), ROUND_HALF_UP))
@@ -57,7 +61,7 @@ def _tangent(degrees: float) -> float:
     degrees = math.fmod(degrees, 360)
     if degrees % 180 == 90 and degrees.is_integer():
         return math.inf if degrees % 360 == 90 else -math.inf
-    return _ten_places(math.tan(math.pi * degrees / 180))
+    return ten_places(math.tan(math.pi * degrees / 180))
 
 
 def _logarithm(value: float) -> float:
@@ -69,8 +73,8 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
     "floor": lambda x: x if math.isinf(x) else x // 1,
     "ceiling": lambda x: x if math.isinf(x) else -(-x // 1),
     "sqrt": math.sqrt,
-    "sin": lambda x: _ten_places(math.sin(math.pi * x / 180)),
-    "cos": lambda x: _ten_places(math.cos(math.pi * x / 180)),
+    "sin": lambda x: ten_places(math.sin(math.pi * x / 180)),
+    "cos": lambda x: ten_places(math.cos(math.pi * x / 180)),
     "tan": _tangent,
     "asin": lambda x: math.asin(x) * 180 / math.pi,
     "acos": lambda x: math.acos(x) * 180 / math.pi,
