@@ -12,7 +12,7 @@ from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.runtime.statements import Part
 from scratchgen.runtime.threads import RECURSION_LIMIT, StopScript, Thread
 from scratchgen.runtime.world import World
-from scratchgen.scratch.decode import RecursionRoom
+from scratchgen.scratch.room import RecursionRoom, collector_paused
 from scratchgen.scratch.tree import Value
 
 _TIMER_HAT = ("event_whengreaterthan", "TIMER")
@@ -28,7 +28,8 @@ class Engine:
     def prepare(self) -> None:
         """Read the scripts, the first time that any is needed."""
         if not self._analysed:
-            analyse(self._sprites)
+            with collector_paused():
+                analyse(self._sprites)
             self.world.stage.declare_places()
             self._analysed = True
 

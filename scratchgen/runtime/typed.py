@@ -59,8 +59,11 @@ def read_call(typed: str, targets: Sequence[Target]) -> tuple[Target, str, list[
     proccode = min(
         fits, key=lambda each: (len(fits[each]), not typed.startswith(each.split("%")[0]))
     )
+    bare = [each for each in fits[proccode] if each in words]
+    for each in bare:
+        refuse_mistyped_number(each)
     # "remoid foward" fits `remoid ()`, and would quietly give the value at 0.
-    if any(each in words and cast.parse_number(str(each)) is None for each in fits[proccode]):
+    if any(cast.parse_number(str(each)) is None for each in bare):
         others = [label for each, label in labels.items() if each != proccode]
         if near := difflib.get_close_matches(typed, others, n=1, cutoff=0.85):
             raise InputError(
@@ -91,5 +94,5 @@ def _arguments(proccode: str, words: list[str]) -> list[Value] | None:
 
 def refuse_mistyped_number(value: Value) -> None:
     """Scratch would take these for text, which counts as 0."""
-    if isinstance(value, str) and re.fullmatch(r"\s*(-?\d+[,/]\d+|−[\d.]+)\s*", value):
+    if isinstance(value, str) and re.fullmatch(r"\s*(-?[\d.]+[,/][\d.]*|−[\d.]+)\s*", value):
         raise InputError(f"Scratch does not read '{value}' as a number. Write it as in -0.5.")

@@ -17,6 +17,7 @@ from typing import TypeAlias, TypeVar
 
 from scratchgen.runtime.registry import Kind
 from scratchgen.scratch import cast
+from scratchgen.scratch.room import collector_paused
 from scratchgen.scratch.tree import Value
 
 Items: TypeAlias = list[Value]
@@ -159,6 +160,7 @@ def exported(value: Value) -> Value:
     return cast.from_units(value) if isinstance(value, str) else value
 
 
+@collector_paused()
 def imported_list(items: Iterable[Value]) -> Items:
     return [
         "",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from scratchgen.errors import InputError
+from scratchgen.scratch.room import collector_paused
 from scratchgen.scratch.shapes import find_fault
 
 Json: TypeAlias = dict[str, Any]
@@ -139,7 +140,8 @@ def _parse(content: bytes, name: str) -> Json:
         raise _Unusable(f"is too large: its {name} has over {_BRACKET_LIMIT:,} parts.")
     try:
         # `int` refuses a bare NaN or Infinity, as Scratch does.
-        document = json.loads(content, strict=False, parse_constant=int)
+        with collector_paused():
+            document = json.loads(content, strict=False, parse_constant=int)
     except (ValueError, RecursionError) as error:
         raise _Unusable(f"is damaged: its {name} cannot be read. {_SAVE}") from error
     if not isinstance(document, dict):

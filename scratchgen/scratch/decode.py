@@ -1,7 +1,6 @@
 """A target's JSON as trees of blocks."""
 
 import json
-import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +8,7 @@ from scratchgen.errors import InputError
 from scratchgen.scratch.archive import Json
 from scratchgen.scratch.cast import to_double, to_text
 from scratchgen.scratch.opcodes import OPCODES
+from scratchgen.scratch.room import RecursionRoom, collector_paused
 from scratchgen.scratch.tree import (
     Block,
     Expression,
@@ -31,24 +31,10 @@ _NAMED_CODES: dict[int, _Named] = {11: Message, 12: Variable, 13: List}
 _HOLDERS = ("math_", "text", "colour_picker", "data_variable", "data_listcontents")
 
 
-class RecursionRoom:
-    """A context in which Python may recurse this much deeper, as walking a deep tree needs."""
-
-    def __init__(self, frames: int = 20 * NESTING_LIMIT) -> None:
-        self._frames = frames
-
-    def __enter__(self) -> None:
-        self._before = sys.getrecursionlimit()
-        sys.setrecursionlimit(self._before + self._frames)
-
-    def __exit__(self, *_: object) -> None:
-        sys.setrecursionlimit(self._before)
-
-
 def read_scripts(target: Json) -> list[Script]:
     """The scripts that start with a hat, in the order that Scratch starts them."""
     try:
-        with RecursionRoom():
+        with RecursionRoom(5 * NESTING_LIMIT), collector_paused():
             return _Reader(target).scripts()
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise InputError(
@@ -78,6 +64,7 @@ class _Reader:
         self._target = target
         self._blocks: Json = target.get("blocks", {})
         self._seen: set[str] = set()
+        self._defined: dict[str, Signature] = {}
 
     def scripts(self) -> list[Script]:
         # By the comment's own link, since some versions save a block's link under a stale id.
@@ -86,11 +73,20 @@ class _Reader:
             for comment in self._target.get("comments", {}).values()
         }
         hats = [key for key, stored in self._blocks.items() if _starts_script(stored)]
+        hats = javascript_order(hats)
+        for key in hats:
+            if signature := self._prototype(self._blocks[key]):
+                self._defined.setdefault(signature.proccode, signature)
         scripts = []
-        for key in javascript_order(hats):
+        for key in hats:
             hat, *body = self._stack(key, 0)
             scripts.append(Script(hat, tuple(body), comments.get(key, "")))
         return scripts
+
+    def _prototype(self, definition: Json) -> Signature | None:
+        link = definition.get("inputs", {}).get("custom_block")
+        prototype = self._blocks.get(str(link[1]), {}) if link else {}
+        return _signature(prototype["mutation"]) if "mutation" in prototype else None
 
     def _stack(self, first: object, depth: int) -> Stack:
         blocks = []
@@ -119,8 +115,7 @@ class _Reader:
         branches: dict[str, Stack] = {}
         for slot, content in stored.get("inputs", {}).items():
             if slot == "custom_block":
-                prototype = self._blocks.get(str(content[1]), {})
-                signature = _signature(prototype["mutation"]) if "mutation" in prototype else None
+                signature = self._prototype(stored)
             elif slot.startswith("SUBSTACK"):
                 if body := self._stack(content[1], depth + 1):
                     branches[slot] = body
@@ -128,6 +123,9 @@ class _Reader:
                 inputs[slot] = filling
         if opcode == "procedures_call":
             signature = _signature(stored["mutation"])
+            # A call does not store its arguments' names.
+            defined = self._defined.get(signature.proccode, signature)
+            signature = defined if defined.argument_ids == signature.argument_ids else signature
         return Block(opcode, inputs, _fields(stored), branches, signature, key)
 
     def _input(self, content: Any, depth: int) -> Expression | None:
