@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from scratchgen.building import Built as Built
-    from scratchgen.building import blocks_text as blocks_text
     from scratchgen.building import build as build
     from scratchgen.building import compile_archive as compile_archive
-    from scratchgen.building import compiled as compiled
     from scratchgen.checker.files import check as check
     from scratchgen.checker.report import BlockReport as BlockReport
+    from scratchgen.compiling import blocks_text as blocks_text
+    from scratchgen.compiling import compiled as compiled
     from scratchgen.errors import CheckError as CheckError
     from scratchgen.errors import InputError as InputError
     from scratchgen.errors import RunError as RunError
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from scratchgen.runtime import RunResult as RunResult
 
 _EXPORTS = {
-    "building": ("Built", "blocks_text", "build", "compile_archive", "compiled"),
+    "building": ("Built", "build", "compile_archive"),
+    "compiling": ("blocks_text", "compiled"),
     "checker.files": ("check",),
     "checker.report": ("BlockReport",),
     "errors": ("CheckError", "InputError", "RunError", "ScratchgenError"),

@@ -1,29 +1,27 @@
-"""From activations to checked blocks, and from those to a file."""
+"""From activations to a project or a sprite file."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 from scratchgen import lookup
-from scratchgen.checker.report import BlockReport, examine, truth_of
+from scratchgen.checker.report import BlockReport, examine
 from scratchgen.compiler.blocks import Blocks
-from scratchgen.compiler.forms import list_forms, readable_forms
-from scratchgen.compiler.names import ROLES, Names, Role
+from scratchgen.compiler.names import ROLES, Names
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
+from scratchgen.compiling import compiled, sprite_with
 from scratchgen.errors import CheckError, InputError
 from scratchgen.files import SCRATCH_SUFFIXES, OutputFile
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.nodes import Node
+from scratchgen.formula.truth import truth_of
 from scratchgen.lookup import Span, Specs
 from scratchgen.runtime import Player
 from scratchgen.scratch.archive import WEBSITE_LIMIT, Archive, read_archive
 from scratchgen.scratch.builder import when_flag_clicked
-from scratchgen.scratch.notation import scratchblocks
-from scratchgen.scratch.project import Costume, Sprite, new_project, new_sprite_file
+from scratchgen.scratch.project import Costume, new_project, new_sprite_file
 from scratchgen.scratch.validate import validate
 
 ACTIVATION_LIMIT = 100  # in one file; the website's limit is met at about sixty
@@ -79,58 +77,10 @@ def compile_archive(specs: Specs, *, sprite: bool = False) -> Archive:
     return _assembled(list(map(compiled, lookup.activations(specs))), sprite)
 
 
-def blocks_text(activation: Activation, *, lists: bool = False) -> str:
-    """The two blocks for one value, or all four, in scratchblocks notation."""
-    return scratchblocks(compiled(activation).scripts()[: None if lists else 2])
-
-
-@lru_cache(maxsize=ACTIVATION_LIMIT)
-def compiled(activation: Activation) -> Blocks:
-    """An activation's blocks, each in the first of its forms that replays right."""
-    truth_of(activation)  # a formula with no value somewhere is refused before all else
-    value, derivative = (readable_forms(activation, derivative=each) for each in (False, True))
-    blocks = Blocks(activation, {"value": value[0], "derivative": derivative[0]})
-    blocks = _first_right(_first_right(blocks, "value", value), "derivative", derivative)
-    for plain, role in zip(ROLES[:2], ROLES[2:], strict=True):
-        forms = list_forms(blocks.forms[plain], activation, backward=role == "backward")
-        blocks = _first_right(blocks, role, forms)
-    return blocks
-
-
-def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
-    activation = blocks.activation
-    proccode = Names(activation.name).signature(role).proccode
-    for form in forms:
-        trial = replace(blocks, forms={**blocks.forms, role: form})
-        # While training, the derivative's blocks take their draws from the function's.
-        partners = ROLES[: ROLES.index(role)] if activation.draws else ()
-        sprite = _sprite([trial], (*partners, role))
-        report = examine(
-            Player(new_sprite_file(sprite)).targets[-1], proccode, Record(activation, role)
-        )
-        if report.ok:
-            return trial
-    if report.x is not None:
-        truth_of(activation).verify_at(report.x)  # the fault may be in what the user stated
-    raise InputError(
-        f"{activation.label} cannot be made accurate in Scratch: '{report.block}' {report.finding}."
-        " Add a 'computed as' form that is safe there, or keep x away with --range LOW HIGH."
-    )
-
-
-def _sprite(all_blocks: Sequence[Blocks], roles: Sequence[Role] = ROLES) -> Sprite:
-    return Sprite(
-        all_blocks[0].activation.name if len(all_blocks) == 1 else "activations",
-        [blocks.script(role) for blocks in all_blocks for role in roles],
-        {name: value for blocks in all_blocks for name, value in blocks.variables().items()},
-        {each.name: () for blocks in all_blocks for each in blocks.lists()},
-    )
-
-
 def _assembled(all_blocks: Sequence[Blocks], as_sprite: bool) -> Archive:
     _refuse_clashes([blocks.activation for blocks in all_blocks])
     picture = files("scratchgen.templates").joinpath("sprite.svg").read_text("utf-8")
-    sprite = replace(_sprite(all_blocks), costumes=[Costume("curve", picture, (40, 40))])
+    sprite = replace(sprite_with(all_blocks), costumes=[Costume("curve", picture, (40, 40))])
     tests = self_test([truth_of(blocks.activation) for blocks in all_blocks])
     if as_sprite:  # with no green flag, which would run in someone's own project
         return new_sprite_file(replace(sprite, scripts=[*sprite.scripts, *tests]))

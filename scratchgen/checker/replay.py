@@ -1,19 +1,21 @@
 """Running one activation block as its users will, on every probe."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from scratchgen.compiler.record import Record
 from scratchgen.errors import CheckError
+from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Draw
-from scratchgen.formula.truth import Truth
+from scratchgen.formula.truth import Truth, truth_of
 from scratchgen.runtime import Target
 from scratchgen.scratch.cast import to_number, to_text
 from scratchgen.scratch.tree import Value
 
 _STEPS_AN_ITEM = 10_000  # loop turns and calls: room for a series that someone sums by hand
 _TRAINING_PROBES = 67  # each has draws, and so true values, of its own
+_LIVE_PROBES = 100
 _SHORT_LISTS = (0, 1, 2, 3, 7, 15, 16, 17, 31)  # around the lengths at which loops are unrolled
 
 
@@ -40,6 +42,7 @@ class Replay:
         probes = self._truth.probes
         is_list_block = self._role in ("forward", "backward")
         run = self._on_list if is_list_block else self._on_each
+        yield from self._with_live_values(run)
         if self._draws:
             self._target.set(self._names.training.name, 1)
             outcomes = list(run(self._some(_TRAINING_PROBES), training=True))
@@ -57,6 +60,25 @@ class Replay:
             yield from run(self._some(length))
         for x in probes:
             yield from run([x])
+
+    def _with_live_values(
+        self, run: Callable[[Sequence[float]], Iterator[Outcome]]
+    ) -> Iterator[Outcome]:
+        """Try each live parameter along its range, and leave all at the values built in."""
+        activation = self._truth.activation
+        if self._draws:
+            self._target.set(self._names.training.name, 0)
+        for moved, value in [(each, value) for each in activation.live for value in each.samples]:
+            truth = truth_of(activation.with_settings(**{moved.name: value}), _LIVE_PROBES)
+            self._set_live(truth.activation)
+            yield from (outcome._replace(truth=truth) for outcome in run(truth.probes))
+        self._set_live(activation)
+
+    def _set_live(self, activation: Activation) -> None:
+        for each in activation.live:
+            self._target.set(
+                self._names.parameter(each.name).name, activation.parameters[each.name]
+            )
 
     def _some(self, count: int) -> list[float]:
         return self._chance.sample(self._truth.probes, min(count, len(self._truth.probes)))

@@ -2,15 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from scratchgen.checker.replay import Outcome, Replay
 from scratchgen.compiler.names import Role
 from scratchgen.compiler.record import Record
 from scratchgen.errors import ScratchgenError
-from scratchgen.formula.activation import Activation
 from scratchgen.formula.printer import number_text
-from scratchgen.formula.truth import Truth
+from scratchgen.formula.truth import truth_of
 from scratchgen.runtime import Target
 from scratchgen.scratch.cast import is_blank, parse_number, to_text
 from scratchgen.scratch.tree import Value
@@ -46,14 +44,6 @@ class BlockReport:
         return f"gives {self.got or 'nothing'} {at}, not {number_text(self.true)}"
 
 
-@lru_cache(maxsize=64)
-def truth_of(activation: Activation) -> Truth:
-    """Kept for a while, since building replays the blocks more than once."""
-    truth = Truth(activation)
-    truth.require_defined()
-    return truth
-
-
 def examine(target: Target, proccode: str, record: Record) -> BlockReport:
     """Run one block on every probe, and find its worst result."""
     truth = truth_of(record.activation)
@@ -76,7 +66,8 @@ def examine(target: Target, proccode: str, record: Record) -> BlockReport:
         error, true = outcome.truth.judge(outcome.x, _result(outcome), derivative=derivative)
         if (report.x is None or error > report.error) and math.isfinite(true):
             got, true = to_text(outcome.got), true * outcome.gradient
-            report = replace(report, error=error, x=outcome.x, got=got, true=true)
+            label = outcome.truth.activation.label  # it differs where a live parameter was moved
+            report = replace(report, activation=label, error=error, x=outcome.x, got=got, true=true)
     return report
 
 

@@ -16,6 +16,13 @@ COMMANDS = {
     "list": "List the catalogue of activations.",
     "show": "Show an activation's formula, derivative, blocks and values.",
     "run": "Run a Scratch project without a browser.",
+    "add": "Put activation blocks into your own project.",
+    "inspect": "Find the activations that a project already computes.",
+    "swap": "Replace a project's activation, forward and backward.",
+    "plot": "Draw activations and their derivatives.",
+    "handout": "Make a printable lesson.",
+    "gpt": "Write a small transformer that trains inside Scratch.",
+    "compare": "Train with several activations, and rank them.",
 }
 
 

@@ -2,8 +2,8 @@
 
 import click
 
-from scratchgen.building import blocks_text
 from scratchgen.cli import common
+from scratchgen.compiling import blocks_text
 from scratchgen.formula.printer import number_text
 from scratchgen.lookup import Span, activations, number
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scratchgen.compiler import loops
-from scratchgen.compiler.costs import FAST, READABLE
+from scratchgen.compiler.costs import FAST, READABLE, Costs
 from scratchgen.compiler.forms import GRADIENT, per_item
 from scratchgen.compiler.lower import Finish, lower
 from scratchgen.compiler.names import ROLES, UNBOUND, Binding, Names, Role
@@ -42,6 +42,8 @@ class Blocks:
         """The variables that people read or set, with their first values."""
         names, draws = Names(self.activation.name), self.activation.draws
         first: dict[str, Value] = {names.result(role).name: 0 for role in ROLES[:2]}
+        for each in self.activation.live:
+            first[names.parameter(each.name).name] = self.activation.parameters[each.name]
         if draws:
             first[names.training.name] = 0
         return first | {names.last_draw(draw, draws).name: draw.mean for draw in draws}
@@ -53,7 +55,16 @@ class Blocks:
 
     def statements(self, role: Role, inputs: Mapping[Node, Expression], finish: Finish) -> Stack:
         """Plain statements for the value or the derivative, given where x and the draws are."""
-        return lower(self.forms[role], inputs, finish, self.activation.name, READABLE)
+        return self._lower(self.forms[role], inputs, finish, READABLE)
+
+    def _lower(
+        self, form: Node, inputs: Mapping[Node, Expression], finish: Finish, costs: Costs
+    ) -> Stack:
+        names = Names(self.activation.name)
+        live: dict[Node, Expression] = {
+            each.node: names.parameter(each.name) for each in self.activation.live
+        }
+        return lower(form, {**live, **inputs}, finish, self.activation.name, costs)
 
     def _one_value(self, role: Role, names: Names) -> Stack:
         draws = {
@@ -103,7 +114,7 @@ class Blocks:
     def _loop(self, form: Node, target: List, sources: Mapping[Node, List]) -> Stack:
         def add_item(index: Expression) -> Stack:
             inputs = {node: source.item(index) for node, source in sources.items()}
-            return lower(form, inputs, target.add, self.activation.name, FAST)
+            return self._lower(form, inputs, target.add, FAST)
 
         return loops.fill(target, sources[X], add_item)
 

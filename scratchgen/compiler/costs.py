@@ -13,7 +13,7 @@ from scratchgen.formula.nodes import Node, Number, Op, is_op, walk
 _ARITHMETIC = ("+", "-", "*", "/", "neg", "number")
 _FUNCTION = 1.4
 _BLOCKS_IN = {"digits": 3, "min": 2, "max": 2, "sin": 4, "cos": 4, "tan": 4, "atan": 2}
-_BRANCH = 7.0
+_BRANCH = 10.0
 _OUTCOMES = 256
 _HALVES = [sum(1 << n for n in range(_OUTCOMES) if n >> bit & 1) for bit in range(8)]
 

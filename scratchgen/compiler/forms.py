@@ -18,7 +18,7 @@ def readable_forms(activation: Activation, *, derivative: bool) -> list[Node]:
     The guard is the cure for 0 × Infinity, which the chain rule makes wherever a function has
     gone flat while its argument overflows.
     """
-    formula = activation.expanded(derivative=derivative, computed=True)
+    formula = activation.expanded(derivative=derivative, computed=True, live=True)
     for stage in (with_exponentials, repaired, with_primitives):
         formula = stage(simplify(formula))
     formula = simplify(formula)

@@ -38,6 +38,10 @@ class Names:
     def result(self, role: Role) -> Variable:
         return Variable(f"{self._stem(role)} result")
 
+    def parameter(self, name: str) -> Variable:
+        """Where a live parameter is."""
+        return Variable(f"{self.activation} {name}")
+
     @property
     def training(self) -> Variable:
         return Variable(f"{self.activation} training")

@@ -1,6 +1,6 @@
 """Fast forms of a formula, for the list blocks.
 
-A branch costs as much as seven arithmetic blocks, and so does reading x again. Each choice is
+A branch costs as much as ten arithmetic blocks, and reading x again as five. Each choice is
 therefore tried in several forms, and `costs` picks among them. These rules are right in
 mathematics, but may round or overflow differently, so a form is used only once it has been checked.
 """

@@ -1,22 +1,21 @@
 """What Scratch has no block for, said with what it has."""
 
 import math
-from functools import reduce
 
 from scratchgen.formula.nodes import ONE, Node, Number, Op, is_op, op, rewrite
+from scratchgen.formula.simplify import drop_trivia
 
 _MOST_MULTIPLIED = 64  # a higher whole power goes through exp and ln
 
-# Hart's approximation 5666 (Computer Approximations, 1968) of the normal distribution's tail:
-# e^(-z²/2) times a ratio of these polynomials, highest power first. It is off by 2e-16 at most.
-_TAIL_TOP = (
-    0.0352624965998911, 0.700383064443688, 6.37396220353165, 33.912866078383,
-    112.079291497871, 221.213596169931, 220.206867912376,
-)  # fmt: skip
-_TAIL_BOTTOM = (
-    0.0883883476483184, 1.75566716318264, 16.064177579207, 86.7807322029461,
-    296.564248779674, 637.333633378831, 793.826512519948, 440.413735824752,
-)  # fmt: skip
+# Hart's approximation 5666 (Computer Approximations, 1968) gives 1 - erf(z/√2) as e^(-z²/2) times a
+# ratio of polynomials. Here that ratio is in partial fractions, which read z half as often and
+# cannot overflow: a / (z + b), plus three of a / (z + b + c / (z + d)). It is off by 2e-15 at most.
+_FIRST_FRACTION = (22.132572570916185, 2.9609663057624274)
+_FRACTIONS = (
+    (-25.051669230606933, 3.4154980243139073, 1.0037204129308483, 2.447616274730951),
+    (3.7864195708559363, 5.64785237304932, 11.181681834341948, 0.03456801565586895),
+    (-0.06942369620996909, 19.505101026702057, 291.7645683425433, -14.148495514726626),
+)
 
 
 def with_exponentials(formula: Node) -> Node:
@@ -25,7 +24,7 @@ def with_exponentials(formula: Node) -> Node:
     def rule(node: Node) -> Node:
         match node:
             case Op("^", (Number(base), exponent)) if base > 0:
-                return op("exp", math.log(base) * exponent)
+                return op("exp", drop_trivia(math.log(base) * exponent))
         return node
 
     return rewrite(formula, rule)
@@ -84,9 +83,13 @@ def _power(base: Node, exponent: Node) -> Node:
 
 
 def _erf(u: Node) -> Node:
-    z = op("abs", u) * math.sqrt(2)
-    top, bottom = (
-        reduce(lambda total, coefficient: total * z + coefficient, rest, ONE * first)
-        for first, *rest in (_TAIL_TOP, _TAIL_BOTTOM)
-    )
-    return (1 - op("exp", z * z * -0.5) * top / bottom * 2) * (op(">", u, 0) * 2 - 1)
+    match u:
+        case Op("/", (top, Number(divisor))) if divisor:  # mostly √2, which then cancels
+            signed = top * (math.sqrt(2) / divisor)
+        case _:
+            signed = u * math.sqrt(2)
+    z = op("abs", signed)
+    ratio = _FIRST_FRACTION[0] / (z + _FIRST_FRACTION[1])
+    for a, b, c, d in _FRACTIONS:
+        ratio += a / (z + b + c / (z + d))
+    return (1 - op("exp", z * z * -0.5) * ratio) * (op(">", signed, 0) * 2 - 1)

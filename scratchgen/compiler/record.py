@@ -40,6 +40,7 @@ def comment(record: Record) -> str:
         "name": activation.name != definition.name and activation.name,
         "settings": dict(activation.settings),
         "range": activation.span,
+        "live": {each.name: (each.low, each.high) for each in activation.live},
         "lists": {key: name for key, name in asdict(record.binding).items() if name},
     }
     given = json.dumps({key: value for key, value in details.items() if value}, ensure_ascii=False)
@@ -78,7 +79,10 @@ def read_comment(text: str) -> Record | None:
         activation = Activation(definition, str(details.get("name", definition.name)), span=span)
         binding = Binding(**{key: str(name) for key, name in details.get("lists", {}).items()})
         role = ROLES[ROLES.index(details["block"])]
-        return Record(activation.with_settings(**details.get("settings", {})), role, binding)
+        activation = activation.with_settings(**details.get("settings", {}))
+        for name, (low, high) in details.get("live", {}).items():
+            activation = activation.with_live(name, (low, high))
+        return Record(activation, role, binding)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(
             "The last line of a block's comment is damaged. Delete that comment, and name the "
@@ -107,6 +111,10 @@ def _purpose(record: Record) -> list[str]:
     }[record.role]
     if record.role in ("forward", "backward"):
         lines.append("Built for speed rather than for reading.")
+    lines += [
+        f"Reads {each.name} from '{names.parameter(each.name).name}'."
+        for each in record.activation.live
+    ]
     if record.activation.draws:
         lines.append(f"Random while '{names.training.name}' is 1.")
     return lines

@@ -26,6 +26,11 @@ def repaired(formula: Node) -> Node:
 
     @cache
     def repair(node: Node) -> Node:
+        match node:  # the commonest case has a form with no pieces, which some will have typed
+            case Op("ln", (Op("+", (Number(1), Op("exp", (u,))) | (Op("exp", (u,)), Number(1))),)):
+                if is_op(u, "neg") and is_op(u.children[0], "abs"):
+                    return op("ln", 1 + op("exp", repair(u)))
+                return op("max", repair(u), 0) + op("ln", 1 + op("exp", -op("abs", repair(u))))
         if is_op(node, "*", "/", "ln", "log10", "sqrt") and (pivot := _pivot(node)):
             above, below = side(pivot, 1), side(pivot, -1)
             if above.is_trap(node) or below.is_trap(node):
@@ -55,7 +60,7 @@ def _linear(node: Node) -> Scale:
             return _combined({}, _linear(u), factor)
         case Op("/", (u, Number(divisor))) if divisor:
             return _combined({}, _linear(u), 1 / divisor)
-        case Op("+" | "-" as sign, (a, b)) if node.size < 100:
+        case Op("+" | "-" as sign, (Number() as a, b) | (a, Number() as b)):
             return _combined(_linear(a), _linear(b), 1 if sign == "+" else -1)
     return {node: 1}
 

@@ -53,6 +53,8 @@ def _trials(truth: Truth) -> Iterator[Block]:
         margin = 10 * accuracy.tolerance * max(1, abs(x), abs(true))
         return _EXPECT(got, true, float(f"{margin:.1g}"), f"{what} at {x:g}")
 
+    for each in activation.live:
+        yield names.parameter(each.name).set(activation.parameters[each.name])
     if activation.draws:
         yield names.training.set(0)
     yield from (names.input.clear(), names.output_gradient.clear())

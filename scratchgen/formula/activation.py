@@ -9,8 +9,27 @@ from functools import cached_property
 from scratchgen.errors import InputError, did_you_mean
 from scratchgen.formula.exact import Exact, Undefined
 from scratchgen.formula.expand import default, derivative_of, expand
-from scratchgen.formula.nodes import Call, Definition, Draw, Node, Number, X, walk
+from scratchgen.formula.nodes import Call, Definition, Draw, Name, Node, Number, X, walk
 from scratchgen.formula.printer import definitions_used, formula_text, head_text, number_text
+
+
+@dataclass(frozen=True)
+class Live:
+    """A parameter that the blocks read from a variable, and the values that it may take."""
+
+    name: str
+    low: float
+    high: float
+
+    @property
+    def node(self) -> Name:
+        return Name(f"live {self.name}")  # no formula can hold this name
+
+    @property
+    def samples(self) -> list[float]:
+        """The values at which the blocks are checked: 0 is where a division would fail."""
+        inner = (self.low + (self.high - self.low) * share for share in (0.25, 0.5, 0.75))
+        return [self.low, *inner, self.high, *([0.0] if self.low < 0 < self.high else [])]
 
 
 @dataclass(frozen=True)
@@ -21,6 +40,7 @@ class Activation:
     name: str
     settings: tuple[tuple[str, float], ...] = ()  # those that differ from the defaults
     span: tuple[float, float] | None = None  # where it must be accurate, if not the usual range
+    live: tuple[Live, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Activation {self.label}>"
@@ -43,9 +63,7 @@ class Activation:
         """The same function with other parameters: `remoid.with_settings(k=0.5)`."""
         known = self.definition.parameters
         for name, value in settings.items():
-            if name not in known:
-                advice = did_you_mean(name, known)
-                raise InputError(f"{self.definition.name} has no parameter '{name}'.{advice}")
+            self._require_parameter(name)
             if not math.isfinite(value):
                 raise InputError(f"The parameter '{name}' must be a finite number.")
         chosen = dict(self.settings) | settings
@@ -55,6 +73,26 @@ class Activation:
             if name in chosen and Number(chosen[name]) is not default(self.definition, name)
         )
         return replace(self, settings=changed)
+
+    def with_live(self, name: str, span: tuple[float, float] | None = None) -> Activation:
+        """The same with one more live parameter, by default from a tenth of its value to twice."""
+        self._require_parameter(name)
+        if name in ("result", "training"):
+            raise InputError(f"The blocks have a variable for '{name}' already. Rename it.")
+        value = self.parameters[name]
+        usual = sorted(float(f"{value * factor:.3g}") for factor in (0.1, 2)) if value else (-1, 1)
+        low, high = span or usual
+        if not (-math.inf < low <= value <= high < math.inf and low < high):
+            raise InputError(f"The range of '{name}' must go up, and hold its value {value:g}.")
+        others = (each for each in self.live if each.name != name)
+        live = (*others, Live(name, float(low), float(high)))
+        return replace(self.with_settings(**{name: value}), live=live)
+
+    def _require_parameter(self, name: str) -> None:
+        if name not in (known := self.definition.parameters):
+            has = f"its parameters are {', '.join(known)}" if known else "it has none"
+            missing = f"{self.definition.name} has no parameter '{name}': {has}."
+            raise InputError(missing + did_you_mean(name, known))
 
     @property
     def settings_text(self) -> str:
@@ -97,13 +135,19 @@ class Activation:
     @cached_property
     def draws(self) -> tuple[Draw, ...]:
         """The random parameters, those of the functions that it calls included."""
-        forms = self.expanded(computed=True), self.expanded(derivative=True, computed=True)
+        forms = (self.expanded(derivative=each, computed=True) for each in (False, True))
         return tuple(node for node in walk(*forms) if isinstance(node, Draw))
 
-    def expanded(self, *, derivative: bool = False, computed: bool = False) -> Node:
-        """The function or its derivative in x alone, with no calls and no parameters but draws."""
-        values = (Number(value) for _, value in self.settings)
-        call = Call(self.definition, derivative, (X, *values), tuple(dict(self.settings)))
+    def expanded(
+        self, *, derivative: bool = False, computed: bool = False, live: bool = False
+    ) -> Node:
+        """The function or its derivative in x, with no calls, and its parameters filled in.
+
+        Random ones stay, and so do live ones if `live` is set.
+        """
+        values: dict[str, Node] = {name: Number(value) for name, value in self.settings}
+        values.update((each.name, each.node) for each in self.live if live)
+        call = Call(self.definition, derivative, (X, *values.values()), tuple(values))
         return expand(call, computed=computed)
 
     @cached_property

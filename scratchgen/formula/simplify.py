@@ -30,6 +30,8 @@ def drop_trivia(node: Node) -> Node:
             return drop_trivia(-u)
         case Op("neg", (Op("neg", (kept,)),)):
             return kept
+        case Op("abs", (Op("neg", (u,)),)):
+            return op("abs", u)
         case Op("neg", (Number(value),)):
             return Number(-value)
         case Op("+" | "-" as sign, (left, Op("neg", (right,)))):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
@@ -43,7 +43,8 @@ def accuracy(activation: Activation) -> Accuracy:
     forms = activation.expanded(), activation.expanded(derivative=True)
     # Scratch rounds these to ten decimals.
     has_angles = any(is_op(node, "sin", "cos", "tan") for node in walk(*forms))
-    if not activation.definition.in_catalogue or activation.settings or activation.span:
+    is_changed = activation.settings or activation.span or activation.live
+    if is_changed or not activation.definition.in_catalogue:
         low, high = activation.span or (-1e4, 1e4)
         return Accuracy(1e-6 if has_angles else 1e-9, low, high, grows_with_x=True)
     if has_angles:
@@ -207,6 +208,14 @@ class Truth:
                 continue
             is_break = is_break or there != here
         return (side for side in sides if is_break and math.isfinite(side))
+
+
+@lru_cache(maxsize=128)
+def truth_of(activation: Activation, count: int = PROBE_COUNT) -> Truth:
+    """Refuses an undefined function. Kept for a while, since blocks are replayed more than once."""
+    truth = Truth(activation, count)
+    truth.require_defined()
+    return truth
 
 
 def _compares_directly(node: Node, signs: tuple[str, ...]) -> bool:

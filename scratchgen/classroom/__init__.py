@@ -1,0 +1,1 @@
+"""For teachers: the graphing stage, plots and handouts."""

@@ -1,0 +1,68 @@
+"""From an activation to blocks that have been replayed and found right."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from scratchgen.checker.report import examine
+from scratchgen.compiler.blocks import Blocks
+from scratchgen.compiler.forms import list_forms, readable_forms
+from scratchgen.compiler.names import ROLES, Names, Role
+from scratchgen.compiler.record import Record
+from scratchgen.errors import InputError
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.nodes import Node
+from scratchgen.formula.truth import truth_of
+from scratchgen.runtime import Player
+from scratchgen.scratch.notation import scratchblocks
+from scratchgen.scratch.project import Sprite, new_sprite_file
+
+
+def blocks_text(activation: Activation, *, lists: bool = False) -> str:
+    """The two blocks for one value, or all four, in scratchblocks notation."""
+    return scratchblocks(compiled(activation).scripts()[: None if lists else 2])
+
+
+@lru_cache(maxsize=128)
+def compiled(activation: Activation) -> Blocks:
+    """An activation's blocks, each in the first of its forms that replays right."""
+    truth_of(activation)  # a formula with no value somewhere is refused before all else
+    value, derivative = (readable_forms(activation, derivative=each) for each in (False, True))
+    blocks = Blocks(activation, {"value": value[0], "derivative": derivative[0]})
+    blocks = _first_right(_first_right(blocks, "value", value), "derivative", derivative)
+    for plain, role in zip(ROLES[:2], ROLES[2:], strict=True):
+        forms = list_forms(blocks.forms[plain], activation, backward=role == "backward")
+        blocks = _first_right(blocks, role, forms)
+    return blocks
+
+
+def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
+    activation = blocks.activation
+    proccode = Names(activation.name).signature(role).proccode
+    for form in forms:
+        trial = replace(blocks, forms={**blocks.forms, role: form})
+        # While training, the derivative's blocks take their draws from the function's.
+        partners = ROLES[: ROLES.index(role)] if activation.draws else ()
+        sprite = sprite_with([trial], (*partners, role))
+        report = examine(
+            Player(new_sprite_file(sprite)).targets[-1], proccode, Record(activation, role)
+        )
+        if report.ok:
+            return trial
+    if report.x is None:
+        raise InputError(report.finding)
+    truth_of(activation).verify_at(report.x)  # the fault may be in what the user stated
+    raise InputError(
+        f"{report.activation} cannot be made accurate in Scratch: '{report.block}' {report.finding}."
+        " Add a 'computed as' form that is safe there, or keep x away with --range LOW HIGH."
+    )
+
+
+def sprite_with(all_blocks: Sequence[Blocks], roles: Sequence[Role] = ROLES) -> Sprite:
+    """A bare sprite that holds these blocks, with their variables and lists."""
+    return Sprite(
+        all_blocks[0].activation.name if len(all_blocks) == 1 else "activations",
+        [blocks.script(role) for blocks in all_blocks for role in roles],
+        {name: value for blocks in all_blocks for name, value in blocks.variables().items()},
+        {each.name: () for blocks in all_blocks for each in blocks.lists()},
+    )

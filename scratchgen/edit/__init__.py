@@ -1,0 +1,1 @@
+"""Working on someone's own project: add, inspect and swap."""
