@@ -12,7 +12,7 @@ from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.names import ROLES, Names
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
-from scratchgen.compiling import compiled, sprite_with
+from scratchgen.compiling import compile_all, sprite_with
 from scratchgen.errors import CheckError, InputError
 from scratchgen.files import SCRATCH_SUFFIXES, OutputFile
 from scratchgen.formula.activation import Activation
@@ -60,7 +60,7 @@ def build(
         raise InputError(
             f"One file holds {ACTIVATION_LIMIT} activations at most, not {len(chosen)}."
         )
-    archive = _assembled(list(map(compiled, progress(chosen))), output.suffix == ".sprite3")
+    archive = _assembled(compile_all(progress(chosen)), output.suffix == ".sprite3")
     validate(archive)
     content = archive.to_bytes()
     target = Player(read_archive(content)).targets[-1]
@@ -74,7 +74,7 @@ def build(
 
 def compile_archive(specs: Specs, *, sprite: bool = False) -> Archive:
     """What `build` would write, in memory: a project, or a sprite file."""
-    return _assembled(list(map(compiled, lookup.activations(specs))), sprite)
+    return _assembled(compile_all(lookup.activations(specs)), sprite)
 
 
 def _assembled(all_blocks: Sequence[Blocks], as_sprite: bool) -> Archive:

@@ -1,6 +1,6 @@
 """From an activation to blocks that have been replayed and found right."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -20,16 +20,39 @@ from scratchgen.scratch.project import Sprite, new_sprite_file
 
 def blocks_text(activation: Activation, *, lists: bool = False) -> str:
     """The two blocks for one value, or all four, in scratchblocks notation."""
-    return scratchblocks(compiled(activation).scripts()[: None if lists else 2])
+    return scratchblocks(compiled(activation, lists=lists).scripts())
+
+
+def compile_all(activations: Iterable[Activation], *, lists: bool = True) -> list[Blocks]:
+    """Compile them all, and report all that cannot be compiled in one error."""
+    done, faults = [], []
+    for activation in activations:
+        try:
+            done.append(compiled(activation, lists=lists))
+        except InputError as error:
+            faults.append(error.at(activation.definition.function.place))
+    if faults:
+        raise InputError("\n".join(faults))
+    return done
+
+
+def compiled(activation: Activation, *, lists: bool = True) -> Blocks:
+    """An activation's blocks, each in the first of its forms that replays right."""
+    return _with_list_blocks(activation) if lists else _value_blocks(activation)
 
 
 @lru_cache(maxsize=128)
-def compiled(activation: Activation) -> Blocks:
-    """An activation's blocks, each in the first of its forms that replays right."""
+def _value_blocks(activation: Activation) -> Blocks:
     truth_of(activation)  # a formula with no value somewhere is refused before all else
-    value, derivative = (readable_forms(activation, derivative=each) for each in (False, True))
-    blocks = Blocks(activation, {"value": value[0], "derivative": derivative[0]})
-    blocks = _first_right(_first_right(blocks, "value", value), "derivative", derivative)
+    blocks = Blocks(activation, {})
+    for role in ("value", "derivative"):
+        blocks = _first_right(blocks, role, readable_forms(activation, derivative=role != "value"))
+    return blocks
+
+
+@lru_cache(maxsize=128)
+def _with_list_blocks(activation: Activation) -> Blocks:
+    blocks = _value_blocks(activation)
     for plain, role in zip(ROLES[:2], ROLES[2:], strict=True):
         forms = list_forms(blocks.forms[plain], activation, backward=role == "backward")
         blocks = _first_right(blocks, role, forms)
@@ -53,8 +76,9 @@ def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
         raise InputError(report.finding)
     truth_of(activation).verify_at(report.x)  # the fault may be in what the user stated
     raise InputError(
-        f"{report.activation} cannot be made accurate in Scratch: '{report.block}' {report.finding}."
-        " Add a 'computed as' form that is safe there, or keep x away with --range LOW HIGH."
+        f"{report.activation} cannot be made accurate in Scratch: '{report.block}' "
+        f"{report.finding}. Add a 'computed as' form that is safe there, or keep x away with "
+        "--range LOW HIGH."
     )
 
 

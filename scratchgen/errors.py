@@ -15,6 +15,12 @@ class InputError(ScratchgenError):
 
     exit_status = 2
 
+    def at(self, place: str) -> str:
+        """The message behind a place such as `my.act, line 3: `, unless it names that file."""
+        return (
+            str(self) if str(self).startswith(place.rpartition(", line")[0]) else f"{place}{self}"
+        )
+
 
 class CheckError(ScratchgenError):
     """Blocks that do not compute what they should."""

@@ -17,13 +17,13 @@ from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, stac
 
 @dataclass(frozen=True)
 class Blocks:
-    """An activation with a form chosen for each role. `scratchgen.compiled` makes checked ones."""
+    """An activation with a form chosen for each block. `scratchgen.compiled` makes checked ones."""
 
     activation: Activation
     forms: Mapping[Role, Node]
 
     def scripts(self, binding: Binding = UNBOUND) -> list[Script]:
-        return [self.script(role, binding) for role in ROLES]
+        return [self.script(role, binding) for role in self.forms]
 
     def script(self, role: Role, binding: Binding = UNBOUND) -> Script:
         is_list_block = role in ("forward", "backward")

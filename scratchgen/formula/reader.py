@@ -39,13 +39,13 @@ def read_definitions(
         except InputError as error:
             # What only fails for using a faulty definition has no fault of its own to report.
             if not any(f"Unknown name '{name}'" in str(error) for name in broken):
-                faults.append((statement.line, _placed(statement.place, error)))
+                faults.append((statement.line, error.at(statement.place)))
             broken.update(words[:1])
     for definition in scope.definitions.values():
         try:
             verify(definition)
         except InputError as error:
-            faults.append((definition.function.line, _placed(definition.function.place, error)))
+            faults.append((definition.function.line, error.at(definition.function.place)))
     if faults:
         raise InputError("\n".join(message for _, message in sorted(faults)[:_MOST_FAULTS]))
     return scope
@@ -57,10 +57,6 @@ def constant_value(resolver: Resolver, where: ParseTree, node: Node) -> float:
     if value is None:
         raise resolver.error(where, "This must come to a finite number.")
     return value
-
-
-def _placed(place: str, error: InputError) -> str:
-    return str(error) if str(error).startswith(place.rpartition(", line")[0]) else f"{place}{error}"
 
 
 def _read_statement(statement: Statement, scope: Scope) -> None:
