@@ -67,9 +67,8 @@ def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
         # While training, the derivative's blocks take their draws from the function's.
         partners = ROLES[: ROLES.index(role)] if activation.draws else ()
         sprite = sprite_with([trial], (*partners, role))
-        report = examine(
-            Player(new_sprite_file(sprite)).targets[-1], proccode, Record(activation, role)
-        )
+        target = Player(new_sprite_file(sprite)).targets[-1]
+        report = examine(target, proccode, Record(activation, role), thorough=False)
         if report.ok:
             return trial
     if report.x is None:

@@ -15,6 +15,7 @@ from scratchgen.scratch.tree import Value
 
 _STEPS_AN_ITEM = 10_000  # loop turns and calls: room for a series that someone sums by hand
 _TRAINING_PROBES = 67  # each has draws, and so true values, of its own
+_LONE_PROBES = 300
 _LIVE_PROBES = 100
 _SHORT_LISTS = (0, 1, 2, 3, 7, 15, 16, 17, 31)  # around the lengths at which loops are unrolled
 
@@ -38,7 +39,8 @@ class Replay:
         self._truth = truth
         self._chance = random.Random(0)
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self, *, thorough: bool) -> Iterator[Outcome]:
+        """One pass shows that a formula is accurate; more, that each block is in place."""
         probes = self._truth.probes
         is_list_block = self._role in ("forward", "backward")
         run = self._on_list if is_list_block else self._on_each
@@ -51,6 +53,8 @@ class Replay:
             yield from outcomes
             self._target.set(self._names.training.name, 0)
         yield from run(probes)
+        if not thorough:
+            return
         if not is_list_block:
             yield from run(self._some(100), as_text=True)
             return
@@ -58,7 +62,7 @@ class Replay:
         yield from run(self._some(len(probes)), as_text=True)
         for length in _SHORT_LISTS:
             yield from run(self._some(length))
-        for x in probes:
+        for x in probes[:_LONE_PROBES]:
             yield from run([x])
 
     def _with_live_values(

@@ -44,13 +44,13 @@ class BlockReport:
         return f"gives {self.got or 'nothing'} {at}, not {number_text(self.true)}"
 
 
-def examine(target: Target, proccode: str, record: Record) -> BlockReport:
+def examine(target: Target, proccode: str, record: Record, *, thorough: bool = True) -> BlockReport:
     """Run one block on every probe, and find its worst result."""
     truth = truth_of(record.activation)
     label, block = record.activation.label, proccode.replace("%s", "(x)")
     report = BlockReport(target.name, block, label, record.role, truth.accuracy.tolerance)
     try:
-        outcomes = list(dict.fromkeys(Replay(target, proccode, record, truth).outcomes()))
+        outcomes = list(dict.fromkeys(Replay(target, proccode, record, truth).outcomes(thorough=thorough)))
     except ScratchgenError as failure:
         return replace(report, problem=str(failure))
     derivative = record.role in ("derivative", "backward")

@@ -1,5 +1,6 @@
 """The command line. Each command is the `command` of the module that bears its name."""
 
+import gc
 import importlib
 import io
 import sys
@@ -64,6 +65,7 @@ def scratchgen() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # commands make many small objects and keep nearly all
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every console prints Unicode

@@ -33,8 +33,8 @@ def start(token: Token) -> int:
 
 
 def tokenize(statement: Statement) -> list[Token]:
-    try:
-        return list(_parser().lex(statement.text))
+    try:  # `Lark.lex` would build a new lexer each time
+        return list(_parser().parse_interactive(statement.text).lexer_thread.lex(None))
     except UnexpectedCharacters as error:
         message = f"A formula cannot hold {error.char!r}.{_ADVICE.get(error.char, '')}"
         raise statement.error(error.pos_in_stream or 0, message) from None
