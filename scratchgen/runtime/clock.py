@@ -17,6 +17,7 @@ FRAMES_A_SECOND = 30
 STEPS_A_FRAME = 25_000  # Scratch works for three quarters of a frame
 _STEPS_A_SECOND = 1_000_000
 _INSTALMENT = 10_000  # turns that may pass between two looks at the limit
+_SHORT = 200_000  # a loop that fills a list is paid for in one piece
 
 
 class BudgetError(RunError):
@@ -93,7 +94,7 @@ def turns(times: Value) -> Iterable[None]:
 
 
 def _short_turns(times: Value) -> range | None:
-    return range(count) if (count := _count(times)) <= _INSTALMENT else None
+    return range(count) if (count := _count(times)) <= _SHORT else None
 
 
 SHORT_TURNS = Memo(_short_turns)

@@ -5,8 +5,9 @@ from scratchgen.runtime import values
 from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.forms import Attempt, Code, Ready
 from scratchgen.runtime.indexes import Whole, whole
+from scratchgen.runtime.loops import Reading, reading
 from scratchgen.runtime.program import Place, Routine, describe
-from scratchgen.runtime.quick import RULES
+from scratchgen.runtime.quick import RULES, is_huge, one_side
 from scratchgen.runtime.registry import COUNTERS, REPORTERS, Kind
 from scratchgen.runtime.source import Source
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Message, Variable
@@ -20,6 +21,7 @@ class Expressions:
         self.source = source
         self.routine = routine
         self.lengths: dict[str, str] = {}  # locals that follow lists' lengths, in the present loop
+        self.readings: dict[Reading | None, str] = {}  # items that the present loop fetches itself
 
     def symbol(self, place: Place) -> str:
         return place.symbol if place in self.routine.parameters else self.source.cell(place.symbol)
@@ -87,6 +89,8 @@ class Expressions:
         if node.opcode.startswith("argument_reporter_"):
             place = place_of(self.routine, node)
             return self._read(place) if place else Literal(0.0)
+        if self.readings and (fetched := self.readings.get(reading(self.routine, node))):
+            return Ready(Code(fetched, Kind.HELD))
         if (primitive := REPORTERS.get(node.opcode)) is None:
             self.refuse(node)
             return Literal("")
@@ -158,6 +162,15 @@ class Expressions:
             place = attempt.name(self.index(attempt, inputs["LETTER"]))
             letters = attempt.text(self._quick(attempt, inputs["STRING"]))
             return Code(attempt.name(f"{letters}[{place} - 1] if {place} else ''"), Kind.TEXT)
+        match node:
+            case Block(
+                "operator_mod",
+                {
+                    "NUM1": Block("operator_mod", {"NUM1": inner, "NUM2": Literal(first)}),
+                    "NUM2": Literal(second),
+                },
+            ) if first == second and is_huge(first):
+                return one_side(attempt, self._quick(attempt, inner), values.number(first))
         codes = [self._quick(attempt, each) for each in inputs.values()]
         if (rule := RULES.get(node.opcode)) and (code := rule(attempt, *codes)):
             code.text = attempt.name(code.text) if code.kind is Kind.NUMBER else code.text

@@ -9,6 +9,7 @@ from scratchgen.runtime import blocks, quick, values
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.clock import SHORT_TURNS, turns
 from scratchgen.runtime.expressions import DamagedBlock
+from scratchgen.runtime.loops import along
 from scratchgen.runtime.probes import Probes
 from scratchgen.runtime.program import Routine
 from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
@@ -24,6 +25,7 @@ _NAMES = {
     "Pause": Pause,
     "FullList": blocks.lists.FullList,
     "SHORT_TURNS": SHORT_TURNS,
+    "along": along,
     "turns": turns,
     **quick.NAMES,
     **{name: getattr(values, name) for name in ("FALSE", "SPELLINGS", "TRUE", "number", "text")},

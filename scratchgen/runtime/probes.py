@@ -32,6 +32,7 @@ class Probes:
 
 class ProbeWriter:
     def __init__(self, probes: Probes, reporters: Expressions) -> None:
+        self.counting = probes.counting
         self._probes = probes
         self._reporters = reporters
         self._routine = reporters.routine
@@ -56,7 +57,7 @@ class ProbeWriter:
 
     def _count(self, block: Block) -> None:
         """As Scratch does: a statement and its reporters, and a loop's again on each turn."""
-        if self._probes.counting:
+        if self.counting:
             nodes = list(_reporters_in(block))
             self._source.line(f"blocks += {1 + len(nodes)}")
 

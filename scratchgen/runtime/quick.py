@@ -13,19 +13,19 @@ from scratchgen.runtime.forms import Attempt, Code
 from scratchgen.runtime.registry import COUNTERS, Kind
 from scratchgen.runtime.texts import LONG_TEXT
 from scratchgen.scratch import cast
+from scratchgen.scratch.tree import Value
 
 Rule = Callable[
     ..., Code | None
 ]  # from an attempt and the slots; None leaves it to the careful way
 
 _NUMERIC = (Kind.NUMBER, Kind.WHOLE, Kind.BOOLEAN)
+_ROUNDER = 1.5 * 2**52  # doubles of this size are whole numbers
 _FUNCTIONS = {
     "abs": "abs({})",
     "floor": "({} // 1.0)",
     "ceiling": "(-(-{} // 1.0))",
     "sqrt": "sqrt({})",
-    "sin": f"ten_places(sin({math.pi} * {{}} / 180.0))",
-    "cos": f"ten_places(cos({math.pi} * {{}} / 180.0))",
     "atan": f"(atan({{}}) * 180.0 / {math.pi})",
     "ln": "log({})",
     "log": f"(log({{}}) / {math.log(10)})",
@@ -54,7 +54,21 @@ def _arithmetic(sign: str) -> Rule:
     return rule
 
 
+def _wave(attempt: Attempt, function: str, degrees: Code) -> Code:
+    """Rounded to ten places, in arithmetic wherever that is safely far from a tie."""
+    attempt.may_raise = True
+    degrees = attempt.operand(degrees)
+    angle = attempt.name(f"{math.pi} * {degrees.text} / 180.0")
+    scaled = attempt.name(f"{function}({angle}) * 1e10")
+    near = attempt.name(f"{scaled} + {_ROUNDER} - {_ROUNDER}")
+    safe = f"-0.499 < {scaled} - {near} < 0.499 and {near} != 0.0"
+    text = f"({near} / 1e10 if {safe} else ten_places({function}({angle})))"
+    return Code(text, Kind.NUMBER, degrees.nan)
+
+
 def _mathop(attempt: Attempt, operator: Code, argument: Code) -> Code | None:
+    if operator.literal in ("sin", "cos"):
+        return _wave(attempt, "sin" if operator.literal == "sin" else "cos", argument)
     if (template := _FUNCTIONS.get(str(operator.literal))) is None:
         return None
     attempt.may_raise = True
@@ -63,9 +77,29 @@ def _mathop(attempt: Attempt, operator: Code, argument: Code) -> Code | None:
 
 
 def _modulo(attempt: Attempt, left: Code, right: Code) -> Code:
-    top, bottom = (attempt.name(attempt.exact(attempt.operand(side))) for side in (left, right))
-    text = f"({top} % {bottom} if {top} > 0.0 < {bottom} else do_modulo({top}, {bottom}))"
-    return Code(text, Kind.NUMBER, nan=True)
+    """Python's differs in the sign of a zero, and where Scratch's test of signs underflows."""
+    right = attempt.operand(right)
+    top, bottom = attempt.name(attempt.exact(attempt.operand(left))), attempt.exact(right)
+    if isinstance(right.literal, float) and 1 <= right.literal < math.inf:
+        below = f"({top} % {bottom} or -0.0) if {top} < {right.literal * -1e-280}"
+        text = f"{top} % {bottom} if {top} > 0.0 else {below}"
+    else:
+        bottom = attempt.name(bottom)
+        text = f"{top} % {bottom} if {top} > 0.0 < {bottom}"
+    return Code(f"({text} else do_modulo({top}, {bottom}))", Kind.NUMBER, nan=True)
+
+
+def is_huge(literal: Value) -> bool:
+    return 1e30 < abs(values.number(literal)) < math.inf
+
+
+def one_side(attempt: Attempt, code: Code, huge: float) -> Code:
+    """`(x mod huge) mod huge`, which is x where x has the sign of `huge`, and else 0."""
+    attempt.may_raise = True
+    x, sign = attempt.name(attempt.operand(code).text), ">" if huge > 0 else "<"
+    kept = f"{huge} {sign} {x} {sign}= 0.0"
+    dropped = f"{huge * -1e-320} {sign} {x} {sign} {huge * -1e-17}"
+    return Code(f"(+{x} if {kept} else {huge * 0} if {dropped} else 1 / 0)", Kind.NUMBER)
 
 
 def _round(attempt: Attempt, argument: Code) -> Code:

@@ -8,7 +8,7 @@ from scratchgen.runtime.analysis import LOOPS
 from scratchgen.runtime.blocks.lists import LIST_LIMIT
 from scratchgen.runtime.expressions import Expressions
 from scratchgen.runtime.forms import Attempt, Code, Ready
-from scratchgen.runtime.loops import LoopBody
+from scratchgen.runtime.loops import LoopBody, Sweep
 from scratchgen.runtime.probes import Probes, ProbeWriter
 from scratchgen.runtime.program import Routine
 from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
@@ -179,21 +179,32 @@ class _Writer:
             f"if {turns} is None or (steps := steps + len({turns})) > limit:",
             f" {turns} = me.world.clock.prepaid_turns({times})",
         )
+        # Blocks are counted as they stand, so a count needs the loop as it stands.
+        sweep = None if self._probes.counting else body.sweep()
         for place, most in body.growing().items():
             items = self._reporters.symbol(place)
             alias = self._roomy[items] = self._source.fresh()
             count = f"(len({turns}) if type({turns}) is range else number({times}) + 0.5)"
             room = f"len({items}) + {most} * {count} <= {LIST_LIMIT + 1}"
             self._line(f"{alias} = {items} if {room} else FullList({items})")
-            if body.measures(place):
+            if body.measures(place) and not (sweep and place is sweep.target):
                 # Without room it is a float, which as an index sends a block the careful way.
                 length = self._reporters.lengths[items] = self._source.fresh()
                 self._line(f"{length} = len({items}) - 1 if {alias} is {items} else 1.0")
-        with self._source.under(f"for _ in {turns}:"):
+        with self._source.under(self._fetch(sweep, turns) if sweep else f"for _ in {turns}:"):
             self._probes.turn(block)
-            self._stack(block.branches.get("SUBSTACK", ()))
+            self._stack(sweep.body if sweep else block.branches.get("SUBSTACK", ()))
+        self._reporters.readings.clear()
         self._roomy.clear()
         self._reporters.lengths.clear()
+
+    def _fetch(self, sweep: Sweep, turns: str) -> str:
+        """The heading of a loop that takes its items from slices, with no index."""
+        symbol, names = self._reporters.symbol, self._reporters.readings
+        names.update({each: self._source.fresh() for each in sweep.readings})
+        sources = ", ".join(f"({symbol(items)}, {offset})" for items, _, offset in sweep.readings)
+        fetched = f"along({turns}, {sweep.repeats}, {symbol(sweep.target)}, {sources})"
+        return f"for {', '.join(names.values())} in {fetched}:"
 
     def _loop(self, block: Block, body: Stack) -> None:
         heading = "while True:"

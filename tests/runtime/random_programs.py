@@ -28,7 +28,29 @@ AWKWARD = [
         "all",
         ",",
     ],
-    *[0, 1, 2, 3, 4, -1, -3, 0.5, 1e-7, 1e21, 1e308, 5e-324, 2**24, 2**53, 90, 270, 123456789],
+    *[
+        0,
+        1,
+        2,
+        3,
+        4,
+        -1,
+        -3,
+        0.5,
+        1e-7,
+        1e21,
+        1e308,
+        5e-324,
+        -1e-200,
+        -1e-120,
+        -1e190,
+        1e200,
+        2**24,
+        2**53,
+        90,
+        270,
+        123456789,
+    ],
 ]
 SMALL = [0, 1, 1, 2, 3, "0", "1", "2", -1]
 EXACT_FUNCTIONS = ["abs", "floor", "ceiling", "sqrt"]
@@ -85,6 +107,7 @@ class Calculations:
                 lambda: b.if_else(test, body, self.statements(depth - 1, 2)),
                 lambda: b.repeat(self.pick([*SMALL, 2.5, "a", 5]), body),
                 lambda: b.repeat(self.pick([3, 7, 40]), self.sweep()),
+                lambda: (items.clear(), b.repeat(self.pick([2, 3]), self.sweep())),
                 lambda: block("control_for_each", index, self.pick([*SMALL, 2.5]), body),
             )
         return self.choose(
@@ -127,7 +150,10 @@ class Calculations:
             for _ in range(self.draw.randint(1, 3))
         ]
         body.insert(self.draw.randint(0, len(body)), counter.change(self.pick(SMALL)))
-        return body
+        item = self.pick(LISTS).item(self.pick([items.length(), items.length() + self.pick(SMALL)]))
+        adds = [items.add(block(self.pick(ARITHMETIC), item, term(1))), items.add(item)]
+        mapping = [self.pick([*adds, b.if_else(item > 0, *adds)])] * self.pick([1, 2, 3])
+        return self.pick([body, body, mapping, body + mapping])
 
     def index(self, depth):
         if self.draw.random() < 0.1:
@@ -147,6 +173,7 @@ class Calculations:
             lambda: block(self.pick(ARITHMETIC), one, other),
             lambda: block(self.pick(ARITHMETIC), one, other),
             lambda: block(self.pick(["operator_divide", "operator_mod"]), one, other),
+            lambda: block("operator_mod", one, huge := self.pick([1e200, -1e200])) % huge,
             lambda: b.mathop(self.pick(EXACT_FUNCTIONS), one),
             lambda: block(self.pick(["operator_round", "operator_length"]), one),
             lambda: b.join(one, self.pick(AWKWARD)),

@@ -47,10 +47,6 @@ def rounded(num: Value) -> float:
 
 
 def ten_places(value: float) -> float:
-    scaled = value * 1e10
-    nearest = scaled + 6755399441055744.0 - 6755399441055744.0  # at 1.5 * 2**52, doubles are whole
-    if nearest and -0.499 < scaled - nearest < 0.499 and -1e12 < scaled < 1e12:
-        return nearest / 1e10  # far enough from a tie that the product's own rounding is harmless
     # Python sends a tie to the even digit, JavaScript away from zero. Only odd 2048ths tie.
     if value * 2048 % 2 == 1:
         return float(Decimal(value).quantize(Decimal("1e-10"), ROUND_HALF_UP))
