@@ -1,0 +1,158 @@
+"""An activation's true graph: continuous pieces, the breaks between them, and a window on it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import Literal, TypeAlias
+
+from scratchgen.classroom.breaks import Break, Sampler
+from scratchgen.errors import InputError
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.nodes import is_op, walk
+
+Span: TypeAlias = tuple[float, float]
+Point: TypeAlias = tuple[float, float]
+Part: TypeAlias = Literal["function", "derivative"]
+
+# The colours of rml-neural's plots, dark enough to print.
+COLOURS: dict[Part, str] = {"function": "#dc1f26", "derivative": "#00a8b0"}
+
+SPAN_LIMIT = 1e100
+_GRID = 100  # intervals at first; each is halved where the curve bends
+_HALVINGS = 5
+_STRAIGHT = 0.001  # a bend smaller than this share of the height is not seen
+_WIDEST_WHOLE = 100  # an activation's own range is shown whole up to this width
+_PATTERN = 4  # so many breaks near zero repeat for ever, and the next one says nothing new
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A function or a derivative. No line joins one piece to the next."""
+
+    pieces: tuple[tuple[Point, ...], ...]
+    breaks: tuple[Break, ...]  # its jumps, corners and poles, from left to right
+    heights: Span  # its lowest and highest values, less those that run off towards a pole
+
+    @property
+    def jumps(self) -> list[Break]:
+        return [each for each in self.breaks if each.is_jump]
+
+    @property
+    def corners(self) -> list[Break]:
+        return [each for each in self.breaks if each.is_corner]
+
+
+@dataclass(frozen=True)
+class Graph:
+    activation: Activation
+    span: Span
+    function: Curve
+    derivative: Curve
+
+
+@lru_cache(maxsize=128)
+def graph(activation: Activation, span: Span | None = None) -> Graph:
+    """Both curves over `span`. Where there is no finite value, they have a gap."""
+    low, high = span = span or default_span([activation])
+    reach = max(-low, high)
+    if not (reach <= SPAN_LIMIT and high - low >= max(reach * 1e-6, 1 / SPAN_LIMIT)):
+        raise InputError(
+            f"The range from {low:.15g} to {high:.15g} is too narrow or too wide to draw."
+        )
+    function = activation.expanded()
+    # Written so that it has no value where the function has none: 1/x is not ln's slope at -1.
+    derivative = activation.expanded(derivative=True) + 0 * function
+    return Graph(activation, span, *(_curve(Sampler(f), span) for f in (function, derivative)))
+
+
+def default_span(activations: Iterable[Activation]) -> Span:
+    """A range of x that shows what matters in each of them."""
+    lows, highs = zip(*map(_own_span, activations), strict=True)
+    return min(lows), max(highs)
+
+
+@lru_cache(maxsize=128)
+def _own_span(activation: Activation) -> Span:
+    """Five each side of zero, ten for a wave, and on past the next jump or corner."""
+    least, most = activation.span or (-1e4, 1e4)
+    formula = activation.expanded()
+    reach = 10.0 if any(is_op(node, "sin", "cos") for node in walk(formula)) else 5.0
+    if most - least <= _WIDEST_WHOLE or least >= reach or most <= -reach:
+        return least, most
+    sampler = Sampler(formula)
+    low, high = -reach, reach
+    if len(sampler.places(evenly((low, high), 10), _PATTERN)) < _PATTERN:
+        for side in (-1, 1):
+            outwards = [side * reach * step for step in (0.9, 2, 4, 20, 200, 2000)]
+            for x in sampler.places(outwards, 1):
+                if least < x < most and sampler.break_at(x):
+                    end = side * math.ceil(abs(x) * 1.2)
+                    low, high = min(low, end, -abs(end) // 4), max(high, end, abs(end) // 4)
+    return float(max(low, least)), float(min(high, most))
+
+
+def evenly(span: Span, intervals: int) -> list[float]:
+    low, high = span
+    return [low + (high - low) * n / intervals for n in range(intervals)] + [high]
+
+
+def frame(heights: Iterable[Span]) -> Span:
+    """The range of y for a picture of these: it holds zero, and leaves a margin."""
+    ends = [0.0, *(end for span in heights for end in span)]
+    low, high = min(ends), max(ends)
+    margin = 0.07 * (high - low) if high - low > 1 / SPAN_LIMIT else 1.0
+    return low - margin, high + margin
+
+
+def tick_step(span: Span, most: int) -> float:
+    """The least of 1, 2 or 5 times a power of ten that cuts the span into `most` parts or fewer."""
+    rough = (span[1] - span[0]) / most
+    steps = (float(f"{lead}e{math.floor(math.log10(rough))}") for lead in (1, 2, 5, 10))
+    return next(step for step in steps if step >= rough * (1 - 1e-9))
+
+
+def _curve(sampler: Sampler, span: Span) -> Curve:
+    low, high = span
+    grid = evenly(span, _GRID)
+    marks = sorted({*grid, *(x for x in sampler.landmarks if low < x < high)})
+    breaks = [found for x in sampler.places(marks) if (found := sampler.break_at(x))]
+    poles = [each.x for each in breaks if math.isinf(each.left) or math.isinf(each.right)]
+    calm = [x for x in marks if all(abs(x - pole) > (high - low) / 40 for pole in poles)]
+    tolerance = _STRAIGHT * math.dist(*zip(_extent(map(sampler.value, calm or marks))))
+
+    stops = {x: (sampler.value(x),) * 2 for x in marks}  # the heights on arriving and on leaving
+    stops |= {each.x: (each.left, each.right) for each in breaks}
+    cuts = {each.x for each in breaks if each.is_jump or math.isnan(each.value)}
+    xs = sorted(x for x in stops if low <= x <= high)
+    points: list[Point] = []
+    for a, b in pairwise(xs):
+        start, end = (a, stops[a][1]), (b, stops[b][0])
+        if a in cuts or not points:
+            points += [(a, math.nan), start]
+        points += _onwards(sampler, start, end, tolerance, _HALVINGS)
+    runs = groupby(points, key=lambda point: abs(point[1]) <= SPAN_LIMIT)
+    pieces = tuple(tuple(run) for is_drawn, run in runs if is_drawn)
+    seen = map(sampler.value, calm) if poles else (y for piece in pieces for _, y in piece)
+    return Curve(pieces, tuple(breaks), _extent(seen))
+
+
+def _onwards(
+    sampler: Sampler, start: Point, end: Point, tolerance: float, halvings: int
+) -> Iterator[Point]:
+    """The points after `start`, as many as it takes for straight lines to look like the curve."""
+    x = (start[0] + end[0]) / 2
+    middle = x, sampler.value(x)
+    if halvings and abs(middle[1] - (start[1] + end[1]) / 2) > tolerance:
+        yield from _onwards(sampler, start, middle, tolerance, halvings - 1)
+        yield from _onwards(sampler, middle, end, tolerance, halvings - 1)
+    else:
+        yield from (middle, end)
+
+
+def _extent(values: Iterable[float]) -> Span:
+    drawn: Sequence[float] = [value for value in values if abs(value) <= SPAN_LIMIT] or [0.0]
+    return min(drawn), max(drawn)

@@ -1,0 +1,43 @@
+"""`scratchgen plot`."""
+
+import click
+
+from scratchgen.cli import common
+from scratchgen.lookup import Span, catalogue_names
+
+
+# So that a formula that starts with a minus is not taken for an option.
+@click.command(
+    "plot", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+@click.argument("specs", metavar="ACTIVATION...", nargs=-1)
+@click.option("-o", "--out", required=True, metavar="OUT", help="An .svg, .png or .pdf file.")
+@click.option("--all", "everything", is_flag=True, help="Draw the whole catalogue.")
+@click.option(
+    "--range", "span", type=(float, float), metavar="LOW HIGH", help="The inputs to draw."
+)
+@click.option("--blank", is_flag=True, help="Draw only the axes and the grid, to sketch on.")
+@common.name_option
+def command(
+    specs: tuple[str, ...],
+    out: str,
+    everything: bool,
+    span: Span | None,
+    blank: bool,
+    name: str | None,
+) -> None:
+    """Draw activations and their derivatives, which are dashed.
+
+    Up to eight are overlaid. More get a panel each.
+
+    \b
+    Examples:
+      scratchgen plot remoid -o remoid.png
+      scratchgen plot remoid relu gelu --range -3 3 -o three.svg
+    """
+    wanted = [*(catalogue_names() if everything else ()), *specs]
+    if not wanted:
+        raise click.UsageError("Name an ACTIVATION to draw, or add --all.")
+    from scratchgen.classroom.plot import plot  # --help need not wait for matplotlib
+
+    click.echo(f"Wrote {plot(wanted, out, name=name, span=span, blank=blank)}.")
