@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 from scratchgen.errors import InputError, did_you_mean
@@ -44,6 +44,10 @@ class Activation:
 
     def __repr__(self) -> str:
         return f"<Activation {self.label}>"
+
+    def __getstate__(self) -> dict[str, object]:
+        """For another process, less the caches, which hold mpmath's numbers."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def f(self, x: float) -> float:
         return self._true("value", self._function, x)

@@ -204,7 +204,10 @@ class Exact:
         return math.nan
 
     def _quotient(self, low: Real, high: Real, choices: Choices) -> float:
-        return float((self._at(high, dict(choices)) - self._at(low, dict(choices))) / (high - low))
+        top, bottom = self._at(high, dict(choices)), self._at(low, dict(choices))
+        if top == bottom and abs(top) > _VAST:  # flat only because `_exp` has given up
+            return math.inf
+        return float((top - bottom) / (high - low))
 
     def _at(self, x: Real, choices: Choices) -> Real:
         return _Pass({**self._given, X: x}, choices).value(self.formula)

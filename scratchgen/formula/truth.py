@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -17,6 +19,7 @@ from scratchgen.formula.probes import probes
 PROBE_COUNT = 1000
 _TAIL_DIGITS, _TAIL_END = 1e-6, 1e-300
 _LAST_PLACES = 4
+_MOST_MIXES = 36
 
 
 @dataclass(frozen=True)
@@ -198,16 +201,32 @@ class Truth:
         # Rounding happens in the last places of the numbers that x is added to.
         written = (n.value for n in walk(self._function.formula) if isinstance(n, Number))
         size = max([1.0, abs(x), *(min(abs(value), 1e4) for value in written)])
-        sides = []
-        is_break = False
+        trials: list[tuple[float, Choices]] = []
         for nudged in (x - _LAST_PLACES * math.ulp(size), x + _LAST_PLACES * math.ulp(size)):
-            there = dict(kept)
-            try:
-                sides.append(self._true(nudged, there, derivative))
-            except Undefined:
-                continue
-            is_break = is_break or there != here
-        return (side for side in sides if is_break and math.isfinite(side))
+            with suppress(Undefined):
+                self._true(nudged, there := dict(kept), derivative)
+                trials.append((nudged, there))
+        doubts = _doubts([here, *(there for _, there in trials)])
+        # Where several corners meet, rounding may send each of them either way.
+        mixes = itertools.islice(itertools.product(*doubts.values()), _MOST_MIXES)
+        trials += [(x, here | dict(zip(doubts, mix, strict=True))) for mix in mixes]
+        for point, choices in trials if doubts else ():
+            with suppress(Undefined):
+                if math.isfinite(side := self._true(point, choices, derivative)):
+                    yield side
+
+
+def _doubts(passes: list[Choices]) -> dict[Node, list[object]]:
+    """The choices that were not made alike in all passes, with the ways that each can go."""
+    ways: dict[Node, dict[object, None]] = {}
+    for choices in passes:
+        for node, choice in choices.items():
+            ways.setdefault(node, {})[choice] = None
+    return {
+        node: [*(seen | {0: None} if is_op(node, "abs", "sign") else seen)]  # on the corner itself
+        for node, seen in ways.items()
+        if len(seen) > 1
+    }
 
 
 @lru_cache(maxsize=128)
