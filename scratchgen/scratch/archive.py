@@ -68,12 +68,15 @@ class Archive:
         # Half of an emoji has no UTF-8; its backslash form is also its JSON escape.
         return text.encode("utf-8", "backslashreplace")
 
-    def to_bytes(self) -> bytes:
-        """The file. Dates and attributes are fixed, so equal archives give equal bytes."""
+    def to_bytes(self, document: bytes | None = None) -> bytes:
+        """The file. Dates and attributes are fixed, so equal archives give equal bytes.
+
+        A caller that has `document_bytes` already can pass them in.
+        """
         name = "sprite.json" if self.is_sprite else "project.json"
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as packed:
-            for member, content in {name: self.document_bytes(), **self.assets}.items():
+            for member, content in {name: document or self.document_bytes(), **self.assets}.items():
                 entry = zipfile.ZipInfo(member)
                 entry.create_system = 0
                 packed.writestr(entry, content, zipfile.ZIP_DEFLATED)
