@@ -75,7 +75,7 @@ class Sampler:
         return self._sample(x)[0]
 
     def places(self, xs: Sequence[float], most: int = MOST_BREAKS) -> list[float]:
-        """Where the formula starts to choose otherwise, on a walk along `xs` in either direction."""
+        """Where the formula starts to choose otherwise, on a walk along `xs`, up or down."""
         found: dict[float, None] = {}
         for start, end in pairwise(xs) if self._has_choices else ():
             while len(found) < most and self._choices(start) != self._choices(end):

@@ -58,8 +58,7 @@ class Graph:
 def graph(activation: Activation, span: Span | None = None) -> Graph:
     """Both curves over `span`. Where there is no finite value, they have a gap."""
     low, high = span = span or default_span([activation])
-    reach = max(-low, high)
-    if not (reach <= SPAN_LIMIT and high - low >= max(reach * 1e-6, 1 / SPAN_LIMIT)):
+    if not can_draw(span):
         raise InputError(
             f"The range from {low:.15g} to {high:.15g} is too narrow or too wide to draw."
         )
@@ -67,6 +66,12 @@ def graph(activation: Activation, span: Span | None = None) -> Graph:
     # Written so that it has no value where the function has none: 1/x is not ln's slope at -1.
     derivative = activation.expanded(derivative=True) + 0 * function
     return Graph(activation, span, *(_curve(Sampler(f), span) for f in (function, derivative)))
+
+
+def can_draw(span: Span) -> bool:
+    low, high = span
+    reach = max(-low, high)
+    return reach <= SPAN_LIMIT and high - low >= max(reach * 1e-6, 1 / SPAN_LIMIT)
 
 
 def default_span(activations: Iterable[Activation]) -> Span:
@@ -108,11 +113,26 @@ def frame(heights: Iterable[Span]) -> Span:
     return low - margin, high + margin
 
 
-def tick_step(span: Span, most: int) -> float:
-    """The least of 1, 2 or 5 times a power of ten that cuts the span into `most` parts or fewer."""
-    rough = (span[1] - span[0]) / most
+def rough_heights(activation: Activation, span: Span) -> Span:
+    """About the lowest and highest values of both curves, at a fraction of the cost of `graph`."""
+    samplers = [Sampler(activation.expanded(derivative=each)) for each in (False, True)]
+    marks = {*evenly(span, 40), *(x for x in samplers[0].landmarks if span[0] < x < span[1])}
+    return _extent(sampler.value(x) for sampler in samplers for x in marks)
+
+
+def ticks(span: Span, most: int) -> dict[float, str]:
+    """Round numbers that cut the span into `most` parts or fewer, with their labels."""
+    rough = (span[1] - span[0]) / max(3, most)
     steps = (float(f"{lead}e{math.floor(math.log10(rough))}") for lead in (1, 2, 5, 10))
-    return next(step for step in steps if step >= rough * (1 - 1e-9))
+    step = next(step for step in steps if step >= rough * (1 - 1e-9))
+    counts = range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
+    digits = len(str(max(abs(counts[0]), abs(counts[-1])))) + 1
+    return {n * step: f"{n * step:.{max(6, digits)}g}".replace("-", "−") for n in counts}
+
+
+def ticks_across(span: Span, letters: float) -> dict[float, str]:
+    """As many as fit side by side in a line that holds so many letters."""
+    return ticks(span, int(letters / (1.5 + max(map(len, ticks(span, 10).values())))))
 
 
 def _curve(sampler: Sampler, span: Span) -> Curve:

@@ -16,7 +16,16 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.textpath import text_to_path
 
-from scratchgen.classroom.curves import COLOURS, Curve, Graph, Point, Span, frame, tick_step
+from scratchgen.classroom.curves import (
+    COLOURS,
+    Curve,
+    Graph,
+    Point,
+    Span,
+    frame,
+    ticks,
+    ticks_across,
+)
 
 MOST_OVERLAID = 8
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.
@@ -133,11 +142,9 @@ class _Panel:
             box[2] - _RIGHT,
             box[3],
         )
-        self._y_ticks = _ticks(self._ys, max(3, int((self._top - self._bottom) / 0.21)))
+        self._y_ticks = ticks(self._ys, int((self._top - self._bottom) / 0.21))
         self._left = left + max(0.35, 0.12 + 0.07 * max(map(len, self._y_ticks.values())))
-        room = self._right - self._left
-        longest = max(map(len, _ticks(span, 10).values()))
-        self._x_ticks = _ticks(span, max(3, int(room / (0.12 + 0.08 * longest))))
+        self._x_ticks = ticks_across(span, (self._right - self._left) / 0.08)
 
     def draw(self) -> None:
         self._axes()
@@ -178,13 +185,6 @@ class _Panel:
             self._left + across * (self._right - self._left),
             self._bottom + up * (self._top - self._bottom),
         )
-
-
-def _ticks(span: Span, most: int) -> dict[float, str]:
-    step = tick_step(span, most)
-    counts = range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
-    ticks = (n * step for n in counts)
-    return {x: f"{x:.{9 if abs(x) < 1e7 else 3}g}".replace("-", "−") for x in ticks}
 
 
 def _within(piece: Sequence[Point], heights: Span) -> Iterator[list[Point]]:

@@ -13,6 +13,12 @@ from scratchgen.lookup import Span, catalogue_names
 @click.option("--all", "everything", is_flag=True, help="Add the whole catalogue.")
 @common.name_option
 @common.range_option
+@click.option(
+    "--live",
+    metavar="NAME[=LOW:HIGH]",
+    multiple=True,
+    help="Make a parameter a variable, with a slider that the graph follows. Can be repeated.",
+)
 @common.force_option
 def command(
     out: str,
@@ -20,6 +26,7 @@ def command(
     everything: bool,
     name: str | None,
     span: Span | None,
+    live: tuple[str, ...],
     force: bool,
 ) -> None:
     """Write activation blocks to OUT: a project (.sb3) or a sprite (.sprite3).
@@ -30,6 +37,7 @@ def command(
     \b
     Examples:
       scratchgen build remoid.sb3
+      scratchgen build remoid.sb3 --live k=0.1:2
       scratchgen build mine.sprite3 -a gelu -a "f(x) = x*tanh(x)"
     """
     wanted = [*(catalogue_names() if everything else ()), *specs]
@@ -38,6 +46,7 @@ def command(
         wanted,
         name=name,
         span=span,
+        live=live,
         force=force,
         progress=lambda chosen: common.progress(chosen, "Compiling"),
     )
@@ -49,6 +58,6 @@ def command(
     if built.path.suffix.lower() == ".sprite3":
         click.echo("In Scratch, point at Choose a Sprite and click Upload Sprite.")
     else:
-        click.echo("In Scratch, click File, then Load from your computer.")
+        click.echo("In Scratch, click File, then Load from your computer. Click the green flag.")
     if not built.fits_website:
         click.echo("Note: this is past the 5 MB that the Scratch website will save.", err=True)
