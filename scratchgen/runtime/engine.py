@@ -11,6 +11,7 @@ from scratchgen.runtime.probes import Probes
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.runtime.statements import Part
 from scratchgen.runtime.threads import RECURSION_LIMIT, StopScript, Thread
+from scratchgen.runtime.values import form_for
 from scratchgen.runtime.world import World
 from scratchgen.scratch.room import RecursionRoom, collector_paused
 from scratchgen.scratch.tree import Value
@@ -31,6 +32,12 @@ class Engine:
             with collector_paused():
                 analyse(self._sprites)
             self.world.stage.declare_places()
+            # A counter that no script sets would otherwise miss the quick path at every use.
+            for actor in self.world.originals:
+                for place in actor.sprite.places:
+                    if not place.is_list:
+                        cell = actor.cell(place)
+                        cell.cell_contents = form_for(place.kind)(cell.cell_contents)
             self._analysed = True
 
     def use(self, probes: Probes) -> None:
