@@ -60,6 +60,7 @@ class Linker:
         while pending:
             part = pending.pop()
             if part.symbol not in fresh and part.symbol not in actor.functions:
+                actor.world.clock.spend(0)  # a huge project can time out while being translated
                 fresh[part.symbol] = CellType()
                 pending.extend(self._translate(part)[1])
         world, clock = actor.world, actor.world.clock

@@ -21,14 +21,15 @@ Rule = Callable[
 
 _NUMERIC = (Kind.NUMBER, Kind.WHOLE, Kind.BOOLEAN)
 _ROUNDER = 1.5 * 2**52  # doubles of this size are whole numbers
+_LOGARITHM = "(log1p({0} - 1.0) if 0.5 < {0} < 1e15 else log({0}))"  # as in `operators`
 _FUNCTIONS = {
     "abs": "abs({})",
     "floor": "({} // 1.0)",
     "ceiling": "(-(-{} // 1.0))",
     "sqrt": "sqrt({})",
     "atan": f"(atan({{}}) * 180.0 / {math.pi})",
-    "ln": "log({})",
-    "log": f"(log({{}}) / {math.log(10)})",
+    "ln": _LOGARITHM,
+    "log": f"({_LOGARITHM} / {math.log(10)})",
     "e ^": "exp({})",
     "10 ^": "(10.0 ** {})",
 }
@@ -55,13 +56,13 @@ def _arithmetic(sign: str) -> Rule:
 
 
 def _wave(attempt: Attempt, function: str, degrees: Code) -> Code:
-    """Rounded to ten places, in arithmetic wherever that is safely far from a tie."""
+    """Rounded to ten places, in arithmetic unless that gives a tie, or a zero with no sign."""
     attempt.may_raise = True
     degrees = attempt.operand(degrees)
     angle = attempt.name(f"{math.pi} * {degrees.text} / 180.0")
     scaled = attempt.name(f"{function}({angle}) * 1e10")
     near = attempt.name(f"{scaled} + {_ROUNDER} - {_ROUNDER}")
-    safe = f"-0.499 < {scaled} - {near} < 0.499 and {near} != 0.0"
+    safe = f"{near} and -0.5 < {scaled} - {near} < 0.5"
     text = f"({near} / 1e10 if {safe} else ten_places({function}({angle})))"
     return Code(text, Kind.NUMBER, degrees.nan)
 
@@ -73,7 +74,9 @@ def _mathop(attempt: Attempt, operator: Code, argument: Code) -> Code | None:
         return None
     attempt.may_raise = True
     argument = attempt.operand(argument)
-    return Code(template.format(argument.text), Kind.NUMBER, argument.nan or "//" in template)
+    return Code(
+        template.format(attempt.name(argument.text)), Kind.NUMBER, argument.nan or "//" in template
+    )
 
 
 def _modulo(attempt: Attempt, left: Code, right: Code) -> Code:
@@ -200,5 +203,8 @@ NAMES = {
     "LENGTHS": values.Memo(lambda amount: len(values.text(amount))),
     "ten_places": ten_places,
     "fold_case": cast.fold_case,
-    **{name: getattr(math, name) for name in ("atan", "cos", "exp", "floor", "log", "sin", "sqrt")},
+    **{
+        name: getattr(math, name)
+        for name in ("atan", "cos", "exp", "floor", "log", "log1p", "sin", "sqrt")
+    },
 }

@@ -41,6 +41,13 @@ class Source:
         self.line("try:", *[f" {line}" for line in quick])
         self.line("except MISSES:", *[f" {line}" for line in careful])
 
+    @contextmanager
+    def statement(self) -> Iterator[None]:
+        """Its temporary names are free again afterwards, which keeps each call's frame small."""
+        before = self._names
+        yield
+        self._names = before
+
     def fresh(self) -> str:
         self._names += 1
         return f"t{self._names}"

@@ -87,7 +87,8 @@ class _Writer:
                 self._line(f"if type({length}) is int: {length} = len({items}) - 1")
             return
         for block in stack:
-            self._statement(self._probes.before(block), ends_turn and block is stack[-1])
+            with self._source.statement():
+                self._statement(self._probes.before(block), ends_turn and block is stack[-1])
             self._probes.after(block)
 
     def _statement(self, block: Block, ends_turn: bool) -> None:

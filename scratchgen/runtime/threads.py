@@ -92,7 +92,7 @@ class Scheduler:
         self._horizon = clock.horizon
         self._by_key: dict[object, Thread] = {}
         self._redraw = False
-        self._changed = False  # a script has started or ended in this round of turns
+        self._changed = False  # a script was started, stopped or put to rest in this round
 
     def request_redraw(self) -> None:
         self._redraw = True
@@ -134,17 +134,19 @@ class Scheduler:
         steps, limit, horizon = self._clock.steps, self._clock.limit, self._horizon
         last_step = self._clock.frame_began + STEPS_A_FRAME
         self._redraw = moved = False
+        self._sweep()
         for thread in self.threads:
             thread.resting = False
         alone = None
         while threads := self.threads:
-            self._changed = progress = False
+            self._changed = progress = ended = False
             place = awake = 0
             busy = []
             while place < len(threads):
                 thread = threads[place]
                 place += 1
                 if thread.done or thread.resting:
+                    ended |= thread.done
                     continue
                 # Giving way is pointless while no other script could notice.
                 horizon.cell_contents = last_step if thread is alone and not progress else -1.0
@@ -152,17 +154,18 @@ class Scheduler:
                 pause = thread.advance()
                 progress = progress or pause in _PROGRESS
                 if thread.done:
-                    self._changed = True
+                    ended = True
                     if thread.stopped:  # Scratch looks at its place again, and may find a restart
                         place -= 1
-                elif not thread.resting:
+                elif thread.resting:
+                    self._changed = True
+                else:
                     awake += 1
                     if pause in _BUSY:
                         busy.append(thread)
-            alone = busy[0] if len(busy) == 1 and not self._changed else None
-            if self._changed:
-                self.threads = [thread for thread in self.threads if not thread.done]
-                self._by_key = {thread.key: thread for thread in self.threads}
+            alone = busy[0] if len(busy) == 1 and not (ended or self._changed) else None
+            if ended:
+                self._sweep()
             if steps.cell_contents > limit.cell_contents:
                 self._clock.overrun()
             moved = moved or progress
@@ -170,6 +173,10 @@ class Scheduler:
             if tired or not (progress and awake) or (until and not self.is_listed(until)):
                 break
         return moved or any(each.pause in (Pause.TIME, Pause.CHANGEABLE) for each in self.threads)
+
+    def _sweep(self) -> None:
+        self.threads = [thread for thread in self.threads if not thread.done]
+        self._by_key = {thread.key: thread for thread in self.threads}
 
     def _change(self) -> None:
         self._changed = True

@@ -209,10 +209,18 @@ class Crowd:
 
     def project(self):
         costumes = [BLANK, Costume("2", BLANK.svg), Costume("Infinity", BLANK.svg)]
+        # Nothing visible changes, since only a player with a renderer would end the frame there.
+        self.changes = [
+            "looks_switchcostumeto",
+            "motion_turnright",
+            "motion_changexby",
+            "motion_sety",
+        ]
         sprites = [
             Sprite(name, self.scripts(), {"own": 0}, costumes=costumes, visible=False)
             for name in ("Cat", "Dog")
         ]
+        self.changes.remove("looks_switchcostumeto")
         stage = Sprite("Stage", self.scripts(), {"fuel": 0, "shared": 0}, {"log": []})
         return new_project(*sprites, stage=stage)
 
@@ -264,9 +272,7 @@ class Crowd:
 
     def pose(self):
         value = self.pick(AWKWARD)
-        change = self.pick(
-            ["looks_switchcostumeto", "motion_turnright", "motion_changexby", "motion_sety"]
-        )
+        change = self.pick(self.changes)
         read = ["costume #", "direction", "x position", "y position", "own", "missing"]
         return (
             block(change, self.pick([b.join(value, ""), block("operator_add", value, 0)])),

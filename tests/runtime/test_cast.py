@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,13 @@ from scratchgen.scratch import builder as b
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import List, block
 from tests.runtime.making import project
-from tests.runtime.random_programs import AWKWARD, exactly
+from tests.runtime.random_programs import (
+    AWKWARD,
+    EXACT_FUNCTIONS,
+    OTHER_FUNCTIONS,
+    exactly,
+    nearly_equal,
+)
 
 
 @pytest.mark.parametrize(
@@ -33,6 +40,25 @@ def test_utf16_units(text):
     units = cast.to_units(text)
     assert len(units) == len(text.encode("utf-16-le")) // 2
     assert cast.from_units(units) == text
+
+
+@pytest.mark.parametrize("function", EXACT_FUNCTIONS + OTHER_FUNCTIONS)
+def test_functions(vm, function):
+    draw = random.Random(0)
+    numbers = [draw.gauss(0, 10 ** draw.randint(-3, 3)) for _ in range(1000)]
+    numbers += [*range(-720, 721, 15), -0.0, -1e-12, 1000, math.inf, -math.inf, *AWKWARD]
+    given, results = List("given"), List("results")
+    each = results.add(b.mathop(function, given.item(results.length() + 1)))
+    archive = project(b.define(b.signature("all"), b.repeat(given.length(), each)))
+    with vm.load(archive.to_bytes()) as theirs:
+        players = (theirs, Player(archive).target("Cat"))
+        for player in players:
+            player.set_list("given", numbers)
+            player.call("all")
+        expected, ours = (player.get_list("results") for player in players)
+    if function in (*EXACT_FUNCTIONS, "sin", "cos"):
+        assert exactly(ours) == exactly(expected)
+    assert [pair for pair in zip(ours, expected, strict=True) if not nearly_equal(*pair)] == []
 
 
 TEXT_BLOCKS = ["operator_join", "operator_contains", "operator_letter_of"]

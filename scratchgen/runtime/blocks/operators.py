@@ -61,6 +61,8 @@ def _tangent(degrees: float) -> float:
 
 
 def _logarithm(value: float) -> float:
+    if 0.5 < value < 1e15:  # the subtraction is exact
+        return math.log1p(value - 1)  # twice as fast as `log`, and more often V8's last digit
     return math.log(value) if value else -math.inf
 
 
