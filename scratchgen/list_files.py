@@ -3,12 +3,17 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from scratchgen.errors import InputError
 from scratchgen.files import read_text
+from scratchgen.scratch.cast import parse_number
 
 LIST_FILE_LIMIT = 100_000_000  # bytes
+
+# 0,5 and 1,234.5 and 1.234,5 and (2) and 2- and digits or a minus sign from beyond ASCII.
+_SPREADSHEET_NUMBER = re.compile(r"[-−(]?\d+(?:[,.]\d{3})*(?:[,.]\d+)?[-)]?")
 
 
 def read_items(path: Path, column: int | None = None) -> list[str]:
@@ -32,16 +37,30 @@ def _column(text: str, column: int, path: Path) -> list[str]:
     rows = list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
     while rows and not "".join(rows[-1]).strip():
         rows.pop()
+    items = []
     for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]) and not "".join(row).strip():
+            continue
         if len(row) < column:
             raise InputError(f"Row {number} of {path} has no column {column}.")
         if len(row) != len(rows[0]):
             raise InputError(
                 f"Row {number} of {path} has {len(row)} columns, but row 1 has {len(rows[0])}."
             )
-        if re.fullmatch(r"-?[\d.]+,[\d.,]+", row[column - 1]):
+        item = row[column - 1]
+        if _SPREADSHEET_NUMBER.fullmatch(item) and parse_number(item) is None:
             raise InputError(
-                f"Row {number} of {path} has '{row[column - 1]}', which Scratch would count as 0. "
-                "Save the file with a point for decimals, and no commas in numbers."
+                f"Row {number} of {path} has '{item}', which Scratch would count as 0. "
+                "Save the file with plain numbers, such as -1234.5."
             )
-    return [row[column - 1] for row in rows]
+        items.append(item)
+    return items
+
+
+def stray_text(items: Sequence[str]) -> str | None:
+    """A warning about text among numbers, such as a heading. It is kept, as Scratch keeps it."""
+    strays = [place for place, item in enumerate(items) if parse_number(item) is None]
+    if not 0 < len(strays) < len(items) / 2:
+        return None
+    more = f", like {len(strays) - 1:,} more" * (len(strays) > 1)
+    return f"item {strays[0] + 1} is '{items[strays[0]][:40]}', which counts as 0 in sums{more}."

@@ -11,7 +11,7 @@ import click
 
 from scratchgen.errors import RunError
 from scratchgen.files import OutputFile
-from scratchgen.list_files import read_items
+from scratchgen.list_files import read_items, stray_text
 from scratchgen.runtime import Console, Player, RunOptions, report
 from scratchgen.scratch.archive import WEBSITE_LIMIT
 from scratchgen.scratch.cast import to_text
@@ -90,6 +90,9 @@ def run_options(function: Callable[..., None]) -> Callable[..., None]:
         if column and not lists:
             raise click.UsageError("--column needs a --list to read.")
         items = {name: read_items(Path(file), column) for name, file in lists.items()}
+        for name, file in lists.items():
+            if warning := stray_text(items[name]):
+                _note(f"In {file}, {warning}")
         ours = {name: given.pop(name) for name in RunOptions.__annotations__ if name in given}
         function(options=RunOptions(lists=items, **ours), **given)
 

@@ -120,6 +120,13 @@ def test_a_preset_that_is_overwritten_unread_is_an_error(overwrite):
     assert said(items.replace(1, 0), reads, overwrite, **presets) == ["52"]
 
 
+def test_a_heading_among_numbers_is_kept_with_a_warning(run, tmp_path):
+    (tmp_path / "data.csv").write_text("name,size\ncat,1\ndog,2\n")
+    result = run(project(b.say(items)), "--list", "items=data.csv", "--column", "2")
+    assert result.stdout == "size 1 2\n"
+    assert "item 1 is 'size'" in result.stderr
+
+
 def test_until_looks_only_at_writes_and_stops_without_refresh(run):
     archive = project(x.set(0), *without_refresh(b.forever(x.change(1))), variables={"x": 9})
     result = run(archive, "--until", "x >= 3", "--watch", "x", "--json")
@@ -190,7 +197,7 @@ def test_saving_keeps_other_peoples_projects_as_they_were(corpus):
         (b"\xef\xbb\xbf1,2\r\n\r\n x \r\n\r\n \r\n", None, ["1,2", "", " x "]),
         (b'a,"b,c"\n1,2\n\n', 2, ["b,c", "2"]),
         (b"1;0.5\n2;1.5\n;\n", 2, ["0.5", "1.5"]),
-        (b"1\t0.5\n", 2, ["0.5"]),
+        (b"1\t0.5\n\n2\t0.1,0.2\n", 2, ["0.5", "0.1,0.2"]),
     ],
 )
 def test_list_files(tmp_path, content, column, expected):
@@ -198,7 +205,9 @@ def test_list_files(tmp_path, content, column, expected):
     assert read_items(tmp_path / "data", column) == expected
 
 
-@pytest.mark.parametrize("content", ["1;0,5\n", "1,2\n3\n", '1,"2\n', "1,2\n3,4,5\n"])
+@pytest.mark.parametrize(
+    "content", ["1;0,5\n", "1,(2)\n", "1,2-\n", "1,2\n3\n", '1,"2\n', "1,2\n3,4,5\n"]
+)
 def test_doubtful_csv_is_refused(tmp_path, content):
     (tmp_path / "data").write_text(content)
     with pytest.raises(InputError):
