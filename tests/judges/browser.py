@@ -1,7 +1,5 @@
-"""Headless Chromium: the one on PATH, or the program that SCRATCHGEN_TEST_BROWSER names."""
+"""Headless Chromium: the one that prints handouts."""
 
-import os
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,20 +10,18 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, ConsoleMessage, Page, Route, sync_playwright
 
+from scratchgen.classroom.browser import SETTING, find_browser
 from tests.judges.availability import Unavailable
 from tests.judges.install import SCRIPTS
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 # The stage needs WebGL, which a machine without a screen has only in software.
 FLAGS = ("--use-gl=angle", "--use-angle=swiftshader", "--enable-unsafe-swiftshader")
 
 
 @contextmanager
 def launch() -> Iterator[Browser]:
-    setting = os.environ.get("SCRATCHGEN_TEST_BROWSER")
-    program = next(filter(None, map(shutil.which, [setting] if setting else PROGRAMS)), None)
-    if not program:
-        raise Unavailable("no Chromium found: put it on PATH, or set SCRATCHGEN_TEST_BROWSER")
+    if not (program := find_browser()):
+        raise Unavailable(f"no Chromium found: put it on PATH, or set {SETTING}")
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=program, args=FLAGS) as browser,

@@ -1,0 +1,56 @@
+"""The page that sets several activations side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+
+from scratchgen.classroom.handout.lesson import Lesson
+from scratchgen.classroom.handout.numbers import round_numbers
+from scratchgen.classroom.handout.running import results
+from scratchgen.errors import InputError
+
+_MOST_IN_A_PLOT = 5
+_MOST_ASKED_ABOUT = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    lesson: Lesson
+    value: float
+    slope: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    groups: list[Sequence[Lesson]]  # each shares a plot
+    inputs: list[float]
+    rows: list[tuple[Lesson, list[float]]]  # the results at those inputs
+    x: float  # where the question is asked
+    readings: list[Reading]
+
+
+def comparison(lessons: Sequence[Lesson], seed: int) -> Comparison:
+    lows, highs = zip(*(each.graph.span for each in lessons), strict=True)
+    shared = max(lows), min(highs)
+    if shared[0] >= shared[1]:
+        raise InputError("These activations have no range of x in common to compare them in.")
+    # The table must not give away the answer to an exercise.
+    asked = {x for each in lessons for x in each.exercises.inputs}
+    inputs = [x for x in round_numbers(shared, 5) if x not in asked]
+    rows = [(each, results(each.blocks, inputs)) for each in lessons]
+
+    chance = Random(seed)
+    picked = sorted(chance.sample(range(len(lessons)), min(len(lessons), _MOST_ASKED_ABOUT)))
+    chosen = [lessons[index] for index in picked]
+    printed = {*inputs, *(x for each in chosen for x in each.printed_inputs)}
+    free = [x for x in round_numbers(shared, 120) if x not in printed]
+    x = chance.choice([x for x in free if x < 0] or free)  # where activations differ most
+    readings = [
+        Reading(each, *results(each.blocks, [x]), *results(each.blocks, [x], "derivative"))
+        for each in chosen
+    ]
+    plots = -(-len(lessons) // _MOST_IN_A_PLOT)
+    ends = [len(lessons) * number // plots for number in range(plots + 1)]
+    groups = [lessons[start:end] for start, end in pairwise(ends)]
+    return Comparison(groups, inputs, rows, x, readings)

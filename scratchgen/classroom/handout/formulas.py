@@ -1,0 +1,76 @@
+"""An activation's formulas, typeset, with what their letters and names mean."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from scratchgen.formula import mathml
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.expand import derivative_of
+from scratchgen.formula.nodes import Call, Draw, Name, Node, Op, walk
+
+_WIDTH = 44  # ems across the page
+_LARGEST = 500  # nodes in a formula that is printed
+
+_MEANINGS = {
+    "digits": "digits(x) is the length of x once it is rounded down",
+    "e": "e is about 2.718",
+    "pi": "π is about 3.142",
+    "abs": "|x| is x without its minus sign",
+    "ln": "ln undoes a power of e",
+    "log10": "log10 undoes a power of 10",
+    "erf": "erf is an S-shaped curve from statistics, going from −1 to 1",
+    "floor": "floor rounds down",
+    "ceil": "ceil rounds up",
+    "sign": "sign is −1, 0 or 1",
+    "mod": "mod is the remainder after dividing",
+    "clamp": "clamp keeps a number between two others",
+    "sin": "angles are in radians: one radian is about 57.3 degrees",
+    "*": "a dot means multiply",
+}
+_SAME_AS = {"exp": "e", "cos": "sin", "tan": "sin", "atan": "sin"}
+
+
+@dataclass(frozen=True)
+class Formulas:
+    function: list[Markup]  # each is a line, and there are none for a formula too long to print
+    derivative: list[Markup]
+    used: list[Markup]  # the definitions of the functions that these two call
+    meanings: list[Markup]
+
+
+def formulas(activation: Activation) -> Formulas:
+    definition = activation.definition
+    function, derivative = definition.function.plain, derivative_of(definition)
+    called = dict.fromkeys(n.definition for n in walk(function, derivative) if isinstance(n, Call))
+    called.pop(definition, None)
+    used = [
+        line for each in called for line in typeset(each.name, each.variable, each.function.plain)
+    ]
+    meanings = [_parameter(activation, name) for name in definition.parameters]
+    for each in called:
+        others = (name for name in each.parameters if name not in definition.parameters)
+        usual = Activation(each, each.name)
+        template = Markup("in {}, {} unless it is given")
+        meanings += [template.format(each.name, _parameter(usual, name)) for name in others]
+    shown = walk(function, derivative, *(each.function.plain for each in called))
+    operations = {_SAME_AS.get(node.name, node.name) for node in shown if isinstance(node, Op)}
+    return Formulas(
+        typeset(definition.name, definition.variable, function),
+        typeset(f"{definition.name}'", definition.variable, derivative),
+        used,
+        meanings + [Markup.escape(text) for name, text in _MEANINGS.items() if name in operations],
+    )
+
+
+def typeset(head: str, variable: Name, formula: Node) -> list[Markup]:
+    lines = mathml.equations(head, variable, formula, _WIDTH) if formula.size <= _LARGEST else []
+    return [Markup(line) for line in lines]
+
+
+def _parameter(activation: Activation, name: str) -> Markup:
+    value, written = activation.parameters[name], activation.definition.parameters[name]
+    if isinstance(written, Draw) and name not in dict(activation.settings):
+        template = Markup("{} is random, from {:.3g} to {:.3g}, in training, and else about {:.3g}")
+        return template.format(Markup(mathml.symbol(name)), written.low, written.high, value)
+    return Markup(mathml.setting(name, value))

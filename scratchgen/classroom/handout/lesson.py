@@ -1,0 +1,78 @@
+"""All that a handout says about one activation."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+from scratchgen.classroom.curves import Graph, graph
+from scratchgen.classroom.handout.exercises import Exercises, exercises
+from scratchgen.classroom.handout.numbers import places_for, round_numbers, rounded
+from scratchgen.classroom.handout.running import results, traces
+from scratchgen.classroom.handout.stories import STORIES, Story
+from scratchgen.classroom.handout.worked import Worked, worked_example
+from scratchgen.compiler.blocks import Blocks
+from scratchgen.errors import InputError
+from scratchgen.formula.activation import Activation
+
+_FEWEST_INPUTS = 8  # for a worked example and the exercises
+
+
+@dataclass(frozen=True)
+class Lesson:
+    blocks: Blocks
+    graph: Graph
+    table: list[tuple[float, float, float]]  # x, the result and the slope
+    worked: Worked
+    exercises: Exercises
+
+    @property
+    def activation(self) -> Activation:
+        return self.blocks.activation
+
+    @property
+    def story(self) -> Story | None:
+        definition = self.activation.definition
+        return STORIES.get(definition.name) if definition.in_catalogue else None
+
+    @property
+    def title(self) -> str:
+        activation = self.activation
+        if not self.story or activation.name.split()[0] != activation.definition.name:
+            return activation.label
+        settings = activation.settings_text.replace("=", " = ")
+        return self.story.title + f" with {settings}" * bool(settings)
+
+    @property
+    def places(self) -> int:
+        return places_for(self.graph.function.heights)
+
+    @property
+    def printed_inputs(self) -> list[float]:
+        """Those whose results stand on the pupil's copy."""
+        variation = [self.exercises.variation.x] if self.exercises.variation else []
+        return [*(x for x, _, _ in self.table), self.worked.x, *variation]
+
+    def shown(self, value: float) -> str:
+        return rounded(value, self.places)
+
+
+def lesson(blocks: Blocks, seed: int) -> Lesson:
+    """Only the exercises depend on the seed, and nothing depends on the other lessons."""
+    activation = blocks.activation
+    drawn = graph(activation)
+    listed = round_numbers(drawn.span, 10)
+    table = list(
+        zip(listed, results(blocks, listed), results(blocks, listed, "derivative"), strict=True)
+    )
+    others = [x for x in round_numbers(drawn.span, 60) if x not in listed]
+    usable = [x for x, y in zip(others, results(blocks, others), strict=True) if math.isfinite(y)]
+    if len(usable) < _FEWEST_INPUTS:
+        raise InputError(
+            f"{activation.label} is too large for Scratch over most of its graph. "
+            "Choose other inputs with --range LOW HIGH."
+        )
+    ways = dict(zip(usable, traces(blocks, usable), strict=True))
+    worked = worked_example(ways)
+    del ways[worked.x]
+    chance = Random(f"{seed} {activation.definition.name}")
+    return Lesson(blocks, drawn, table, worked, exercises(blocks, drawn, ways, chance))

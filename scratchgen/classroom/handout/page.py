@@ -1,0 +1,67 @@
+"""Lessons as one page of HTML that needs no network and no script."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from scratchgen.classroom.curves import Span
+from scratchgen.classroom.handout import by_hand, drawing, facts, formulas, numbers, worked
+from scratchgen.classroom.handout.comparison import comparison
+from scratchgen.classroom.handout.lesson import Lesson
+from scratchgen.classroom.plot import Size, plot_svg
+from scratchgen.compiler.names import Names
+from scratchgen.formula.activation import Activation
+
+
+def page(
+    lessons: Sequence[Lesson], *, title: str | None, answers: bool, seed: int, paper: str | None
+) -> str:
+    return (
+        _environment()
+        .get_template("handout.html")
+        .render(
+            lessons=lessons,
+            comparison=comparison(lessons, seed) if len(lessons) > 1 else None,
+            title=title,
+            answers=answers,
+            seed=seed,
+            paper=paper,
+        )
+    )
+
+
+def _plot(
+    activations: Sequence[Activation], size: Size, span: Span | None = None, blank: bool = False
+) -> Markup:
+    return Markup(plot_svg(activations, span=span, size=size, blank=blank))
+
+
+@cache
+def _environment() -> Environment:
+    templates = files("scratchgen.templates")
+    environment = Environment(
+        loader=FunctionLoader(lambda name: templates.joinpath(name).read_text("utf-8")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(written=numbers.written)
+    environment.globals.update(
+        Names=Names,
+        block_count=drawing.block_count,
+        building_steps=by_hand.building_steps,
+        changed_block=drawing.changed_block,
+        facts=facts.facts,
+        figures=drawing.figures,
+        formulas=formulas.formulas,
+        page_parts=drawing.page_parts,
+        plot=_plot,
+        step_outcome=worked.step_outcome,
+        step_picture=worked.step_picture,
+        where=facts.where,
+    )
+    return environment

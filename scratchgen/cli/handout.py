@@ -1,0 +1,72 @@
+"""`scratchgen handout`."""
+
+from typing import Literal
+
+import click
+
+from scratchgen.cli import common
+from scratchgen.lookup import Span, catalogue_names
+
+
+# So that a formula that starts with a minus is not taken for an option.
+@click.command(
+    "handout", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+@click.argument("specs", metavar="ACTIVATION...", nargs=-1)
+@click.option("-o", "--out", required=True, metavar="OUT", help="An .html or .pdf file.")
+@click.option("--answers", is_flag=True, help="Make the teacher's copy, with answers and notes.")
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 10**9),
+    default=1,
+    metavar="N",
+    help="Another set of exercises.",
+)
+@click.option("--title", help="A line above each lesson, such as the name of your class.")
+@click.option(
+    "--paper",
+    type=click.Choice(["a4", "letter"], case_sensitive=False),
+    help="The size of the pages. A PDF is on A4 unless you choose.",
+)
+@click.option("--all", "everything", is_flag=True, help="Add the whole catalogue.")
+@common.name_option
+@common.range_option
+def command(
+    specs: tuple[str, ...],
+    out: str,
+    answers: bool,
+    seed: int,
+    title: str | None,
+    paper: Literal["a4", "letter"] | None,
+    everything: bool,
+    name: str | None,
+    span: Span | None,
+) -> None:
+    """Make a printable lesson for each ACTIVATION, with pictures of its blocks and exercises.
+
+    Several activations also get a page that compares them. A PDF needs Chrome, Edge or Chromium.
+
+    \b
+    Examples:
+      scratchgen handout remoid -o remoid.pdf
+      scratchgen handout remoid --answers -o answers.pdf
+      scratchgen handout relu "x*tanh(x)" --seed 2 -o lesson.html
+    """
+    wanted = [*(catalogue_names() if everything else ()), *specs]
+    if not wanted:
+        raise click.UsageError("Name an ACTIVATION for the lesson, or add --all.")
+    from scratchgen.classroom.handout.writing import handout  # --help need not wait for matplotlib
+
+    path = handout(
+        wanted,
+        out,
+        answers=answers,
+        seed=seed,
+        title=title,
+        paper=paper,
+        name=name,
+        span=span,
+        progress=lambda chosen: common.progress(chosen, "Compiling"),
+    )
+    copy = "teacher's" if answers else "pupil's"
+    click.echo(f"Wrote {path}: the {copy} copy, with exercise set {seed}.")
