@@ -1,0 +1,93 @@
+"""Which activation of the catalogue a table of results belongs to, and with what settings."""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+
+from scratchgen.edit.kernels import XS, close
+from scratchgen.errors import InputError
+from scratchgen.formula.activation import Activation
+from scratchgen.lookup import activations, catalogue_names
+
+ROUGHLY = 2e-3  # lets a sigmoid with e = 2.718 pass
+_EXACTLY = 1e-8
+_MOST_GUESSES = 24
+
+
+@lru_cache(maxsize=20_000)
+def true_value(activation: Activation, x: float, derivative: bool = False) -> float:
+    with suppress(InputError):
+        return activation.df(x) if derivative else activation.f(x)
+    return math.nan
+
+
+def fits(
+    activation: Activation, table: Sequence[float], derivative: bool, tolerance: float = _EXACTLY
+) -> bool:
+    pairs = zip(XS, table, strict=True)
+    return all(close(true_value(activation, x, derivative), y, tolerance) for x, y in pairs)
+
+
+def identify(
+    table: Sequence[float], numbers: Iterable[float], *, derivative: bool = False
+) -> Activation | None:
+    """`numbers` are those in the block, among which its settings are likely to be."""
+    if exact := next((each for each in known() if fits(each, table, derivative)), None):
+        return exact
+    leak = table[1] if derivative else table[1] / XS[1]
+    seen = [each for each in dict.fromkeys((*numbers, leak)) if each and math.isfinite(each)]
+    variants = (float(f"{v:.12g}") for each in seen for v in (each, -each, 1 / each))
+    guesses = [*dict.fromkeys(filter(math.isfinite, variants))][:_MOST_GUESSES]
+    tuned = (_tuned(each, table, guesses, derivative) for each in known())
+    rough = (each for each in known() if fits(each, table, derivative, ROUGHLY))
+    return next(filter(None, tuned), None) or next(rough, None)
+
+
+@cache
+def known() -> list[Activation]:
+    return [each for each in activations(catalogue_names()) if not each.draws]
+
+
+def _tuned(
+    activation: Activation, table: Sequence[float], guesses: Sequence[float], derivative: bool
+) -> Activation | None:
+    """Choose each parameter in turn, by the results that it alone is left to explain."""
+
+    def misses(trial: Activation, places: Iterable[int]) -> bool:
+        return not all(close(true_value(trial, XS[n], derivative), table[n], 1e-7) for n in places)
+
+    reach = _reach(activation, derivative)
+    open_places = set().union(*reach.values())
+    if not reach or misses(activation, set(range(len(XS))) - open_places):
+        return None
+    names = list(reach)
+    for name in reversed(names):
+        names.remove(name)
+        own = sorted(reach[name].difference(*(reach[other] for other in names)))
+        trials = (_with(activation, name, value) for value in guesses)
+        if misses(activation, own):
+            if (better := next((each for each in trials if not misses(each, own)), None)) is None:
+                return None
+            activation = better
+    return activation if fits(activation, table, derivative, 1e-7) else None
+
+
+@lru_cache(maxsize=2_000)
+def _with(activation: Activation, name: str, value: float) -> Activation:
+    return activation.with_settings(**{name: value})
+
+
+@cache
+def _reach(activation: Activation, derivative: bool) -> dict[str, set[int]]:
+    """For each parameter, the places in XS at which it matters."""
+    return {
+        name: {
+            place
+            for other in (value * 0.01, value * 20 + 0.003)
+            for place, x in enumerate(XS)
+            if true_value(_with(activation, name, other), x, derivative)
+            != true_value(activation, x, derivative)
+        }
+        for name, value in activation.parameters.items()
+    }

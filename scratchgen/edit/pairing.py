@@ -1,0 +1,233 @@
+"""Choosing the blocks to swap, and matching each forward pass with its backward pass."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scratchgen.edit.code import STORES, Cell, Code, Site
+from scratchgen.edit.flow import overwriter
+from scratchgen.edit.kernels import Kernel
+from scratchgen.edit.refusal import Refusal, quoted
+from scratchgen.edit.survey import Function, Survey, Takes
+from scratchgen.edit.uses import Use
+from scratchgen.scratch.editing import count_calls
+from scratchgen.scratch.tree import Block
+
+_Link = Literal["input", "output"]
+
+
+@dataclass(frozen=True)
+class Rewiring:
+    """A derivative that is given the `outputs` of these forward uses, and needs their inputs."""
+
+    slope: Use
+    forwards: tuple[Use, ...]
+    outputs: Cell
+
+
+@dataclass
+class Plan:
+    forwards: dict[Kernel, Function] = field(default_factory=dict)
+    slopes: dict[Kernel, Function] = field(default_factory=dict)
+    rewirings: list[Rewiring] = field(default_factory=list)
+
+
+def pair(
+    survey: Survey,
+    chosen: Collection[Kernel],
+    named_slopes: Sequence[Kernel] = (),
+    *,
+    forward_only: bool = False,
+) -> Plan:
+    """All that must change if these forward kernels do. Raises Refusal if that is unclear."""
+    plan = Plan()
+    functions = [each for each in survey.functions if not set(each.forwards).isdisjoint(chosen)]
+    for function in functions:
+        strays = (k for k in named_slopes if not any(k in each.slopes for each in functions))
+        slopes: dict[Kernel, Takes] = function.slopes | dict.fromkeys(strays, "either")
+        _Pairing(survey, function, chosen, slopes, named_slopes, plan).run(forward_only)
+    if left := next((each for each in named_slopes if each not in plan.slopes), None):
+        raise Refusal(f"'{left.title}' does not read what those forward blocks read or write.")
+    return plan
+
+
+def is_overwritten(code: Code, cell: Cell, forwards: Sequence[Use], slope: Use) -> str | None:
+    """The script, quoted, that may change a cell between the two passes."""
+    marks = [site for use in forwards for site in (*use.calls, *use.stores)]
+    flat = any(use.kernel.is_placed for use in forwards)
+    writer = overwriter(code, cell, marks, slope.calls, flat=flat)
+    return quoted(writer) if writer else None
+
+
+class _Pairing:
+    def __init__(
+        self,
+        survey: Survey,
+        function: Function,
+        chosen: Collection[Kernel],
+        slopes: dict[Kernel, Takes],
+        named: Collection[Kernel],
+        plan: Plan,
+    ) -> None:
+        self._code = survey.code
+        self._uses = survey.uses
+        self._function = function
+        self._slopes = slopes
+        self._named = named
+        self._plan = plan
+        helpers = {each.routine for each in function.forwards if each in chosen}
+        # A block that calls a swapped one changes with it.
+        self._chosen = [
+            each for each in function.forwards if not helpers.isdisjoint(each.footprint.routines)
+        ]
+        self._is_whole = len(self._chosen) == len(function.forwards)
+        self._every_use = [use for each in function.forwards for use in self._uses[each]]
+        self._lonely = [use for use in self._every_use if use.kernel in self._chosen]
+
+    def run(self, forward_only: bool) -> None:
+        self._plan.forwards |= dict.fromkeys(self._chosen, self._function)
+        linked = {use: self._links(use) for each in self._slopes for use in self._uses[each]}
+        for use, links in linked.items():
+            if any(forward.kernel in self._chosen for forward in links):
+                self._take(use, links)
+        for use in (use for use, links in linked.items() if not links):
+            self._take_unlinked(use, forward_only)
+        for use, links in linked.items():
+            others = [each.kernel for each in links if each.kernel not in self._chosen]
+            if use.kernel in self._plan.slopes and others:
+                raise Refusal(
+                    f"'{use.kernel.title}' is also the derivative for '{others[0].title}', "
+                    "which would stay as it is. Name that one with --block too."
+                )
+        for kernel in self._slopes:
+            if not self._uses[kernel] and (self._is_whole or kernel in self._named):
+                self._plan.slopes[kernel] = self._function
+            if kernel in self._plan.slopes:
+                self._refuse_hidden_calls(kernel)
+        if not forward_only:
+            self._require_partners()
+
+    def _links(self, slope: Use) -> dict[Use, _Link]:
+        links = {use: link for use in self._every_use if (link := self._link(use, slope))}
+        if not links and (original := _original(self._code, slope.origin)):
+            return {u: "input" for u in self._every_use if original in u.inputs - u.outputs}
+        return links
+
+    def _link(self, forward: Use, slope: Use) -> _Link | None:
+        origin, kernel = slope.origin, forward.kernel
+        if slope.value and slope.value == forward.value and not (origin and origin.is_list):
+            return "input"
+        if origin == kernel.source == kernel.sink and kernel.source_shift:  # two parts of one list
+            if (takes := self._slopes[slope.kernel]) == "either":
+                raise Refusal(
+                    f"'{slope.kernel.title}' reads {origin}, which holds both the inputs and the "
+                    f"outputs of '{kernel.title}', and it is not clear which it is given."
+                )
+            return takes
+        return (
+            "output" if origin in forward.outputs else "input" if origin in forward.inputs else None
+        )
+
+    def _take(self, slope: Use, links: dict[Use, _Link]) -> None:
+        kernel, origin, takes = slope.kernel, slope.origin, self._slopes[slope.kernel]
+        link: _Link = "output" if "output" in links.values() else "input"
+        forwards = tuple(use for use, how in links.items() if how == link)
+        if takes not in (link, "either"):
+            raise Refusal(
+                f"'{kernel.title}' is the derivative in terms of the {takes}, yet it seems to be "
+                f"given the {link} of '{forwards[0].kernel.title}'."
+            )
+        is_direct = all(use.value and use.value == slope.value for use in forwards)
+        is_doubtful = link == "output" or (takes == "either" and not (kernel.record or is_direct))
+        if origin and is_doubtful and (by := is_overwritten(self._code, origin, forwards, slope)):
+            raise Refusal(
+                f"'{kernel.title}' reads {origin}, which {by} can change after "
+                f"'{forwards[0].kernel.title}' has run, so it is not clear what it is given."
+            )
+        if origin and link == "output":
+            self._plan.rewirings.append(Rewiring(slope, forwards, origin))
+        self._plan.slopes[kernel] = self._function
+        for use in forwards:
+            if slope.calls or not use.calls or kernel in self._named:
+                self._partner(use)
+
+    def _take_unlinked(self, slope: Use, forward_only: bool) -> None:
+        """A derivative that shares no list with a forward block may still share a caller."""
+        kernel = slope.kernel
+        is_wanted = kernel in self._named or kernel in self._plan.slopes
+        if not (is_wanted or self._is_whole):
+            return
+        if not slope.calls and not is_wanted:  # nothing runs it, and it should not stay behind
+            self._plan.slopes[kernel] = self._function
+            return
+        callers = self._code.with_callers([kernel.routine])
+        near = (
+            use
+            for use in self._lonely
+            if kernel in self._named or callers & self._code.with_callers([use.kernel.routine])
+        )
+        if (self._slopes[kernel] == "input" or kernel.record) and (forward := next(near, None)):
+            self._plan.slopes[kernel] = self._function
+            self._partner(forward)
+        elif is_wanted or not forward_only:
+            where = f" in {quoted(slope.calls[0].routine)}" if slope.calls else ""
+            raise Refusal(
+                f"'{kernel.title}'{where} is a derivative of {self._function.label}, but it is not "
+                f"clear that {slope.origin or 'what it is given'} holds the inputs of a block "
+                "that would be swapped."
+            )
+
+    def _partner(self, forward: Use) -> None:
+        """A second call that fills the same lists, as when testing, is the same layer."""
+        lists = {cell for cell in forward.outputs if cell.is_list and cell != forward.kernel.sink}
+        self._lonely = [
+            use for use in self._lonely if use is not forward and lists.isdisjoint(use.outputs)
+        ]
+
+    def _require_partners(self) -> None:
+        is_called = any(use.calls for use in self._every_use if use.kernel in self._chosen)
+        lonely = [use.kernel for use in self._lonely if use.calls or not is_called]
+        mine = [self._slopes[each] for each in self._slopes if each in self._plan.slopes]
+        if not (is_called or set(mine) - {"output"} or self._plan.rewirings):
+            lonely += self._chosen
+        if lonely:
+            calls = next((use.calls for use in self._lonely if use.kernel is lonely[0]), ())
+            where = f", as {quoted(calls[0].routine)} calls it," if calls else ""
+            raise Refusal(
+                f"'{lonely[0].title}'{where} has no block for its derivative. If the project "
+                "learns, it would go on with the old one. If it does not, add --forward-only."
+            )
+
+    def _refuse_hidden_calls(self, kernel: Kernel) -> None:
+        """Loose stacks, which people run by clicking them, are not among the scripts we follow."""
+        routine = kernel.routine
+        if self._slopes[kernel] == "input" or kernel.source.is_list or kernel.record:
+            return
+        known = len(self._code.index.calls[routine])
+        if count_calls(routine.sprite.stored, routine.signature.proccode) > known:
+            raise Refusal(
+                f"'{kernel.title}' is used in a stack with no hat block, where it may be given "
+                "outputs. Put a hat on that stack, or delete it."
+            )
+
+
+def _original(code: Code, cell: Cell | None) -> Cell | None:
+    """The list that a list is only ever a copy of, unless that one is copied into as well."""
+    sources = set(_copied(code, cell)) if cell and cell.is_list else set()
+    original = sources.pop() if len(sources) == 1 else None
+    return original if original and not any(_copied(code, original)) else None
+
+
+def _copied(code: Code, cell: Cell) -> list[Cell | None]:
+    """For each statement that stores into a list, the list that the item comes from as it is."""
+
+    def source(site: Site) -> Cell | None:
+        item = site.block.inputs.get("ITEM")
+        is_item = isinstance(item, Block) and item.opcode == "data_itemoflist"
+        return (
+            code.cell(site.routine, item.fields.get("LIST"))
+            if isinstance(item, Block) and is_item
+            else None
+        )
+
+    return [source(site) for site in code.index.writes[cell] if site.block.opcode in STORES]

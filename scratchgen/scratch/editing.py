@@ -1,0 +1,130 @@
+"""Changing the scripts that a project already has, and nothing else in it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from scratchgen.scratch import layout
+from scratchgen.scratch.archive import Archive, Json
+from scratchgen.scratch.encode import ScriptWriter
+from scratchgen.scratch.tree import List, Stack, Variable
+from scratchgen.scratch.validate import validate_blocks
+
+_TABLES = ("blocks", "comments", "variables", "lists", "broadcasts")
+
+
+def editable(archive: Archive) -> Archive:
+    """A copy for a `ScriptEditor` to change. It shares the entries of its tables, for speed."""
+    targets = [
+        target | {table: dict(target[table]) for table in _TABLES if table in target}
+        for target in archive.targets
+    ]
+    document = targets[0] if archive.is_sprite else archive.document | {"targets": targets}
+    if "extensions" in document:
+        document["extensions"] = list(document["extensions"])
+    return Archive(document, dict(archive.assets))
+
+
+def excerpt(archive: Archive, target: Json, hats: Iterable[str]) -> Archive:
+    """Some scripts of a target by themselves, with empty lists: quick to load and to run."""
+
+    def bare(owner: Json) -> Json:
+        lists: Json = {key: [entry[0], []] for key, entry in owner.get("lists", {}).items()}
+        return owner | {"blocks": {}, "lists": lists}
+
+    blocks = target["blocks"]
+    kept = bare(target) | {"blocks": {key: blocks[key] for key in _family(blocks, hats)}}
+    stage = [bare(each) for each in archive.targets if each.get("isStage") and each is not target]
+    return Archive({"targets": [*stage, kept]})
+
+
+def count_calls(target: Json, proccode: str) -> int:
+    """How often a custom block is used, in loose stacks too."""
+    entries = (entry for entry in target["blocks"].values() if isinstance(entry, dict))
+    calls = (entry for entry in entries if entry["opcode"] == "procedures_call")
+    return sum(entry.get("mutation", {}).get("proccode") == proccode for entry in calls)
+
+
+class ScriptEditor(ScriptWriter):
+    """Also replaces scripts. It never changes an entry that it did not write, but swaps in a copy.
+
+    `borrowed` are things that blocks use and the file lacks, as a sprite file lacks the Stage's.
+    """
+
+    def __init__(
+        self, archive: Archive, target: Json, borrowed: Sequence[Variable | List] = ()
+    ) -> None:
+        if borrowed:
+            stage = next((each for each in archive.targets if each.get("isStage")), target)
+            lender = stage | {"isStage": True, "broadcasts": stage.setdefault("broadcasts", {})}
+            for table, kind in (("variables", Variable), ("lists", List)):
+                lent = {each.id: [each.name, 0] for each in borrowed if isinstance(each, kind)}
+                lender[table] = stage.get(table, {}) | lent
+            archive = Archive(archive.document | {"targets": [lender, *archive.targets]})
+        super().__init__(archive, target)
+        self._free: tuple[int, int] | None = None
+
+    def replace_body(self, hat: str, body: Stack, comment: str) -> bool:
+        """Give a script other statements and another comment. True if it moved to find room."""
+        blocks, comments = self._blocks, self._target.setdefault("comments", {})
+        height = layout.stack_height(blocks, hat)
+        entry = blocks[hat] = dict(blocks[hat])
+        own = [key for key, each in comments.items() if each.get("blockId") == hat]
+        self._remove(_family(blocks, [entry.get("next")]))
+        entry["next"] = self.write_stack(body, hat)
+        new_height = layout.stack_height(blocks, hat)
+        room = layout.comment_size(str(comments[own[-1]].get("text")))[1] if own else 0
+        if new_height <= height and layout.comment_size(comment)[1] <= room:
+            comments[own[-1]] = comments[own[-1]] | {"text": comment}
+            return False
+        for key in own[-1:]:
+            del comments[key]
+        left, top = self._free or layout.free_corner(self._target)
+        top += self._comment(hat, comment, left, top) + layout.COMMENT_GAP
+        entry.update(x=left, y=top)
+        self._free = left, top + new_height + layout.SCRIPT_GAP
+        return True
+
+    def replace_statement(self, key: str, statements: Stack) -> None:
+        """Put statements in the place of one that has no branches."""
+        blocks, old = self._blocks, self._blocks[key]
+        first = last = self.write_stack(statements, old["parent"]) or key
+        while blocks[last]["next"]:
+            last = blocks[last]["next"]
+        if following := old.get("next"):
+            blocks[last]["next"] = following
+            blocks[following] = blocks[following] | {"parent": last}
+        parent = blocks[old["parent"]] = dict(blocks[old["parent"]])
+        if parent.get("next") == key:
+            parent["next"] = first
+        parent["inputs"] = {
+            slot: [first if each == key else each for each in held]
+            for slot, held in parent.get("inputs", {}).items()
+        }
+        blocks[key] = old | {"next": None}
+        self._remove(_family(blocks, [key]))
+
+    def validate(self) -> None:
+        """Refuse what was written, unless Scratch will load and draw it."""
+        kept = [key for key in self.written if key in self._blocks]
+        validate_blocks(self._archive, self._target, kept)
+
+    def _remove(self, keys: Iterable[str]) -> None:
+        """Comments on these blocks stay in the workspace."""
+        gone = set(keys)
+        for key in gone:
+            del self._blocks[key]
+        comments = self._target.get("comments", {})
+        for key, comment in comments.items():
+            if comment.get("blockId") in gone:
+                comments[key] = comment | {"blockId": None}
+
+
+def _family(blocks: Json, tops: Iterable[object]) -> Iterator[str]:
+    """These blocks, and all that they hold or that follow them."""
+    pending, seen = list(tops), set()
+    while pending:
+        key = pending.pop()
+        if isinstance(key, str) and key not in seen and isinstance(blocks.get(key), dict):
+            seen.add(key)
+            yield key
+            pending.append(blocks[key].get("next"))
+            pending += (each for held in blocks[key].get("inputs", {}).values() for each in held)
