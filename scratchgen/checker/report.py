@@ -50,7 +50,9 @@ def examine(target: Target, proccode: str, record: Record, *, thorough: bool = T
     label, block = record.activation.label, proccode.replace("%s", "(x)")
     report = BlockReport(target.name, block, label, record.role, truth.accuracy.tolerance)
     try:
-        outcomes = list(dict.fromkeys(Replay(target, proccode, record, truth).outcomes(thorough=thorough)))
+        outcomes = list(
+            dict.fromkeys(Replay(target, proccode, record, truth).outcomes(thorough=thorough))
+        )
     except ScratchgenError as failure:
         return replace(report, problem=str(failure))
     derivative = record.role in ("derivative", "backward")

@@ -82,7 +82,7 @@ class Costs:
 
 FAST = Costs(read_input=5.5, read_variable=3, set_variable=4.5)
 # A reader would rather see a name than the same three blocks twice.
-READABLE = Costs(read_input=0.5, read_variable=0.5, set_variable=2)
+READABLE = Costs(read_input=0.5, read_variable=0.5, set_variable=1.5)
 
 
 def _must_stay_in_place(node: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from lark import Lark, ParseTree, Token, UnexpectedCharacters, UnexpectedToken
 
@@ -34,7 +35,8 @@ def start(token: Token) -> int:
 
 def tokenize(statement: Statement) -> list[Token]:
     try:  # `Lark.lex` would build a new lexer each time
-        return list(_parser().parse_interactive(statement.text).lexer_thread.lex(None))
+        lexer: Any = _parser().parse_interactive(statement.text).lexer_thread
+        return list(lexer.lex(None))
     except UnexpectedCharacters as error:
         message = f"A formula cannot hold {error.char!r}.{_ADVICE.get(error.char, '')}"
         raise statement.error(error.pos_in_stream or 0, message) from None

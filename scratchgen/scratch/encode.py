@@ -206,7 +206,7 @@ class ScriptWriter:
         key = self._blocks[hat]["comment"] = f"{hat}_comment"
         width, height = layout.comment_size(text)
         self._target.setdefault("comments", {})[key] = {
-            "blockId": hat, "x": left + layout.COMMENT_INDENT, "y": top, "width": width,
+            "blockId": hat, "x": left, "y": top, "width": width,
             "height": height, "minimized": False, "text": text,
         }  # fmt: skip
         return height

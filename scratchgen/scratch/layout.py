@@ -8,10 +8,10 @@ import math
 from scratchgen.scratch.archive import Json
 
 SCRIPT_GAP = 72
-COMMENT_GAP = 40  # a hat's curve rises above its position
-COMMENT_INDENT = 24
+# The editor shoves a definition that has arguments up and left, by as much as 60, as it draws it.
+COMMENT_GAP = 72
 
-_MARGIN = 48
+_MARGIN = 80
 _ROW = 48
 _EXTENSION_ROW = 56  # their icons make these blocks taller
 _HAT = 32
@@ -21,9 +21,9 @@ _EMPTY_BRANCH = 24
 _CORE = ("motion", "looks", "sound", "event", "control", "sensing", "data", "procedures")
 
 _COMMENT_WIDTH = 620
-_COMMENT_COLUMNS = 64
+_COMMENT_COLUMNS = 76
 _COMMENT_LINE = 20
-_COMMENT_FRAME = 64
+_COMMENT_FRAME = 56
 
 
 def comment_size(text: str) -> tuple[int, int]:
@@ -69,7 +69,7 @@ def free_corner(target: Json) -> tuple[int, int]:
         elif entry.get("topLevel"):
             boxes.append((entry.get("x"), entry.get("y"), stack_height(blocks, key)))
     if not boxes:
-        return _MARGIN, _MARGIN
+        return _MARGIN, _MARGIN // 2
     left = min(float(x or 0) for x, _, _ in boxes)
     bottom = max(float(y or 0) + height for _, y, height in boxes)
     return round(left), round(bottom) + SCRIPT_GAP

@@ -182,6 +182,7 @@ def test_remoid_is_its_authors_script():
         "if <(x) < (0)> then",
         "  set [remoid result v] to ((x) * (0.01))",
         "else",
-        "  set [remoid result v] to ((x) - ((x) / ((length of ([floor v] of (x))) + ((x) * (0.9)))))",
+        "  set [remoid result v] to "
+        "((x) - ((x) / ((length of ([floor v] of (x))) + ((x) * (0.9)))))",
         "end",
     ]

@@ -256,16 +256,13 @@ def test_printed_formulas_read_back_as_the_same_tree(seed):
     assert activation(formula_text(tree)).definition.function.plain is tree
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [*"x1e.,;()|+-*/^²'=~<#\n π", "if", "else", "not", "and", "f(x)", "f(x) =", "f'(x) ="]
-            + ["relu", "remoid(", "k=", "max(", "computed as", "surrogate", "uniform(", "1e308"]
-        ),
-        max_size=12,
-    ).map("".join)
-    | st.text(max_size=20)
-)
+PIECES = [
+    *"x1e.,;()|+-*/^²'=~<#\n π", "if", "else", "not", "and", "f(x)", "f(x) =", "f'(x) =",
+    "relu", "remoid(", "k=", "max(", "computed as", "surrogate", "uniform(", "1e308",
+]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=20))
 @example("surrogate")
 @example("f() = 1")
 @example("relu(;)")

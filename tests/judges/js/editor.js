@@ -11,8 +11,9 @@ async function until(condition) {
     }
 }
 
-// Blocks are laid out on the frame after they are made.
+// Blocks are laid out on the frame after they are made, and each comment is placed by a 1 ms timer.
 async function settle() {
+    await new Promise(resolve => setTimeout(resolve, 2));
     for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
 }
 
