@@ -5,6 +5,7 @@ tick objects, which would take longer than all the rest.
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -63,7 +64,7 @@ def figure(graphs: Sequence[Graph], size: tuple[float, float] | None, *, blank: 
         left, top = index % columns * width, sheet.height - index // columns * height
         slope = "surrogate derivative" if each.activation.is_surrogate else "derivative"
         lines = [
-            _Line(each.function, each.activation.label, COLOURS["function"], False),
+            _Line(each.function, _label(each), COLOURS["function"], False),
             _Line(each.derivative, slope, COLOURS["derivative"], True, 1.7),
         ]
         used = sheet.key(lines if count == 1 else lines[:1], left + 0.35, top, width - 0.4)
@@ -71,12 +72,18 @@ def figure(graphs: Sequence[Graph], size: tuple[float, float] | None, *, blank: 
     return sheet.figure
 
 
+def _label(graph: Graph) -> str:
+    """A formula typed without a name is called f, which would not tell two of them apart."""
+    activation = graph.activation
+    return activation.formula if re.fullmatch(r"f( \d+)?", activation.name) else activation.label
+
+
 def _overlay(sheet: "_Sheet", graphs: Sequence[Graph]) -> None:
     functions, derivatives = [], []
     for index, (each, colour) in enumerate(zip(graphs, _PALETTE, strict=False)):
         # Each is thinner than the last, so that those which run together all stay in sight.
         width = 3.0 - 1.9 * index / (len(graphs) - 1)
-        functions.append(_Line(each.function, each.activation.label, colour, False, width))
+        functions.append(_Line(each.function, _label(each), colour, False, width))
         derivatives.append(_Line(each.derivative, "", colour, True, width))
     top = sheet.height - sheet.key(functions, 0.35, sheet.height, sheet.width - 0.4) - _ROW
     half = sheet.width / 2

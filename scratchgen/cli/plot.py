@@ -6,10 +6,7 @@ from scratchgen.cli import common
 from scratchgen.lookup import Span, catalogue_names
 
 
-# So that a formula that starts with a minus is not taken for an option.
-@click.command(
-    "plot", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
-)
+@click.command("plot")
 @click.argument("specs", metavar="ACTIVATION...", nargs=-1)
 @click.option("-o", "--out", required=True, metavar="OUT", help="An .svg, .png or .pdf file.")
 @click.option("--all", "everything", is_flag=True, help="Draw the whole catalogue.")

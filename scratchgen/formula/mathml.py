@@ -39,19 +39,27 @@ class _Box:
     is_tall: bool = False
 
 
-def equations(head: str, variable: Name, formula: Node, width: float) -> list[str]:
-    """`<math>` elements for `head(variable) = formula`, and for any parts that it names.
+def equations(
+    head: str, variable: Name, formula: Node, width: float, letters: Iterator[str]
+) -> list[str]:
+    """`<math>` elements for `head(variable) = formula`, and for any parts named from `letters`.
 
     The head may end in a prime.
     """
     left = _applied(_function_name(head.removesuffix("'"), head.endswith("'")), [_box(variable)])
-    letters = _letters({variable.name, *(n.name for n in walk(formula) if isinstance(n, Name))})
     named: list[tuple[_Box, Node]] = []
     while (part := _part_to_name(formula, width - left.width - 2, width - 4)) is not None:
         letter = Name(next(letters))
         named.append((_box(letter), part))
         formula = substitute(formula, {part: letter})
     return [_equation(side, _box(node)) for side, node in [(left, formula), *reversed(named)]]
+
+
+def spare_letters(*formulas: Node) -> Iterator[str]:
+    """Names that none of these use. Formulas on one page share them, so each has one meaning."""
+    taken = {node.name for node in walk(*formulas) if isinstance(node, Name | Draw)}
+    numbered = (f"u{number}" for number in itertools.count(1))
+    return (name for name in itertools.chain("uvwpqrs", numbered) if name not in taken)
 
 
 def setting(name: str, value: float) -> str:
@@ -65,11 +73,6 @@ def symbol(name: str) -> str:
 
 def _equation(left: _Box, right: _Box) -> str:
     return f'<math displaystyle="true">{_row([left, _sign("="), right]).markup}</math>'
-
-
-def _letters(taken: set[str]) -> Iterator[str]:
-    numbered = (f"u{number}" for number in itertools.count(1))
-    return (name for name in itertools.chain("uvwpqrs", numbered) if name not in taken)
 
 
 def _part_to_name(formula: Node, room: float, room_alone: float) -> Node | None:

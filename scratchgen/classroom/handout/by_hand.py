@@ -27,6 +27,8 @@ def building_steps(name: str, script: Script) -> list[Markup]:
     fill = f"Fill the slots from the outside in, with {_shopping(operators)}. " * bool(operators)
     if others := [choice for choice in choices if choice != "abs"]:
         fill += f"Pick {_names(others)} from the menu of {_names(['abs of'])}. "
+    if any(isinstance(held, Variable) for block in blocks for held in block.inputs.values()):
+        fill += "The orange ovals are in <b>Variables</b>. "
     steps = [
         f"In <b>My Blocks</b>, click <b>Make a Block</b>. Name it {_names([name])}, add a number "
         f"input called {_names(['x'])}, and tick <b>Run without screen refresh</b>.",

@@ -26,6 +26,10 @@ class Change:
     old: str
     new: str
 
+    @property
+    def is_of_a_number(self) -> bool:
+        return self.old[-1].isdigit()
+
 
 def changes(script: Script) -> Iterator[Change]:
     for body, old, new in _in_stack(script.body):

@@ -1,6 +1,6 @@
 """Exercises for one activation. Their answers come from running its blocks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from random import Random
@@ -9,7 +9,7 @@ from scratchgen.classroom.curves import Graph, frame
 from scratchgen.classroom.handout.changes import Change, changes
 from scratchgen.classroom.handout.drawing import page_parts
 from scratchgen.classroom.handout.numbers import places_for, round_step, rounded, written
-from scratchgen.classroom.handout.running import Step, results
+from scratchgen.classroom.handout.running import Step, results, way
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Call, Definition, Equation, Node, Number, X
@@ -58,10 +58,16 @@ def exercises(
     places = places_for(graph.function.heights)
     asked = _varied(traces, values, places, chance)
     sketch = _sketch(graph, chance)
-    effects = _effects(blocks, {x: y for x, y in values.items() if x not in asked}, places, chance)
-    return Exercises(
-        {x: values[x] for x in asked}, sketch, next(effects, None), next(effects, None)
-    )
+    spare = {x: y for x, y in values.items() if x not in asked}
+    slips = list(changes(blocks.script("value")))
+    chance.shuffle(slips)
+    slips.sort(key=lambda change: change.old == "x")  # the least likely slip
+    if wrong := _first_to_show(blocks, slips, spare, places, chance):
+        del spare[wrong.x]  # the next exercise prints the result at its input
+        slips.remove(wrong.change)
+    slips.sort(key=lambda change: not change.is_of_a_number)
+    variation = _first_to_show(blocks, slips, spare, places, chance)
+    return Exercises({x: values[x] for x in asked}, sketch, wrong, variation)
 
 
 def _varied(
@@ -70,31 +76,26 @@ def _varied(
     """Inputs of both signs that take different branches and, if they can, differ in result."""
     ways: dict[object, list[float]] = {}
     for x in chance.sample(list(traces), len(traces)):
-        way = x < 0, *(step.value for step in traces[x] if step.decides)
-        ways.setdefault(way, []).append(x)
+        ways.setdefault((x < 0, way(traces[x])), []).append(x)
     in_turn = [x for turn in zip_longest(*ways.values()) for x in turn if x is not None]
     shown = [rounded(values[x], places) for x in in_turn]
     fresh = [x for index, x in enumerate(in_turn) if shown[index] not in shown[:index]]
     return sorted(islice(dict.fromkeys([*in_turn[: len(ways)], *fresh, *in_turn]), _PREDICTIONS))
 
 
-def _effects(
-    blocks: Blocks, values: dict[float, float], places: int, chance: Random
-) -> Iterator[Effect]:
-    """Each is at an input of its own, so that none gives another's answer away."""
-    script = blocks.script("value")
-    right_parts = page_parts(script)
-    trials = list(changes(script)) if right_parts else []
-    chance.shuffle(trials)
-    trials.sort(key=lambda change: change.old == "x")  # the least likely slip
-    for change in trials[:_MOST_TRIALS]:
+def _first_to_show(
+    blocks: Blocks, trials: list[Change], values: Mapping[float, float], places: int, chance: Random
+) -> Effect | None:
+    right_parts = page_parts(blocks.script("value"))
+    for change in trials[:_MOST_TRIALS] if right_parts else ():
         outcomes = zip(values, results(blocks, list(values), script=change.script), strict=True)
         if visible := [(x, y) for x, y in outcomes if _is_plain(values[x], y, places)]:
             parts = page_parts(change.script)
             changed = [part for part in parts if part not in right_parts]
             if len(changed) == 1 and len(parts) == len(right_parts):
                 x, after = chance.choice(visible)
-                yield Effect(change, changed, x, values.pop(x), after)
+                return Effect(change, changed, x, values[x], after)
+    return None
 
 
 def _is_plain(before: float, after: float, places: int) -> bool:

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from scratchgen.formula import mathml
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.expand import derivative_of
-from scratchgen.formula.nodes import Call, Draw, Name, Node, Op, walk
+from scratchgen.formula.nodes import Call, Definition, Draw, Name, Node, Op, walk
 
 _WIDTH = 44  # ems across the page
 _LARGEST = 500  # nodes in a formula that is printed
@@ -44,28 +44,29 @@ def formulas(activation: Activation) -> Formulas:
     function, derivative = definition.function.plain, derivative_of(definition)
     called = dict.fromkeys(n.definition for n in walk(function, derivative) if isinstance(n, Call))
     called.pop(definition, None)
-    used = [
-        line for each in called for line in typeset(each.name, each.variable, each.function.plain)
-    ]
+    plain_forms = [function, derivative, *(each.function.plain for each in called)]
+    letters = mathml.spare_letters(*plain_forms, *map(Name, definition.parameters))
+
+    def typeset(owner: Definition, formula: Node, prime: str = "") -> list[Markup]:
+        if formula.size > _LARGEST:
+            return []
+        lines = mathml.equations(owner.name + prime, owner.variable, formula, _WIDTH, letters)
+        return [Markup(line) for line in lines]
+
     meanings = [_parameter(activation, name) for name in definition.parameters]
     for each in called:
         others = (name for name in each.parameters if name not in definition.parameters)
         usual = Activation(each, each.name)
         template = Markup("in {}, {} unless it is given")
         meanings += [template.format(each.name, _parameter(usual, name)) for name in others]
-    shown = walk(function, derivative, *(each.function.plain for each in called))
+    shown = walk(*plain_forms)
     operations = {_SAME_AS.get(node.name, node.name) for node in shown if isinstance(node, Op)}
     return Formulas(
-        typeset(definition.name, definition.variable, function),
-        typeset(f"{definition.name}'", definition.variable, derivative),
-        used,
+        typeset(definition, function),
+        typeset(definition, derivative, "'"),
+        [line for each in called for line in typeset(each, each.function.plain)],
         meanings + [Markup.escape(text) for name, text in _MEANINGS.items() if name in operations],
     )
-
-
-def typeset(head: str, variable: Name, formula: Node) -> list[Markup]:
-    lines = mathml.equations(head, variable, formula, _WIDTH) if formula.size <= _LARGEST else []
-    return [Markup(line) for line in lines]
 
 
 def _parameter(activation: Activation, name: str) -> Markup:

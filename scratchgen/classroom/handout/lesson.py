@@ -9,7 +9,7 @@ from scratchgen.classroom.handout.exercises import Exercises, exercises
 from scratchgen.classroom.handout.numbers import places_for, round_numbers, rounded
 from scratchgen.classroom.handout.running import results, traces
 from scratchgen.classroom.handout.stories import STORIES, Story
-from scratchgen.classroom.handout.worked import Worked, worked_example
+from scratchgen.classroom.handout.worked import Worked, worked_examples
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
@@ -22,7 +22,7 @@ class Lesson:
     blocks: Blocks
     graph: Graph
     table: list[tuple[float, float, float]]  # x, the result and the slope
-    worked: Worked
+    worked: list[Worked]
     exercises: Exercises
 
     @property
@@ -50,7 +50,7 @@ class Lesson:
     def printed_inputs(self) -> list[float]:
         """Those whose results stand on the pupil's copy."""
         variation = [self.exercises.variation.x] if self.exercises.variation else []
-        return [*(x for x, _, _ in self.table), self.worked.x, *variation]
+        return [*(x for x, _, _ in self.table), *(each.x for each in self.worked), *variation]
 
     def shown(self, value: float) -> str:
         return rounded(value, self.places)
@@ -72,7 +72,8 @@ def lesson(blocks: Blocks, seed: int) -> Lesson:
             "Choose other inputs with --range LOW HIGH."
         )
     ways = dict(zip(usable, traces(blocks, usable), strict=True))
-    worked = worked_example(ways)
-    del ways[worked.x]
+    worked = worked_examples(ways)
+    for example in worked:
+        del ways[example.x]
     chance = Random(f"{seed} {activation.definition.name}")
     return Lesson(blocks, drawn, table, worked, exercises(blocks, drawn, ways, chance))

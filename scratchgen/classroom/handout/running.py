@@ -58,6 +58,11 @@ def traces(blocks: Blocks, xs: Sequence[float]) -> list[list[Step]]:
     return found
 
 
+def way(steps: Sequence[Step]) -> tuple[Value | None, ...]:
+    """Which branches were taken."""
+    return tuple(step.value for step in steps if step.decides)
+
+
 def _loaded(blocks: Blocks, script: Script) -> Target:
     sprite = Sprite("pupil", [script], blocks.variables(), {_TRACE.name: ()})
     return Player(new_sprite_file(sprite)).targets[-1]

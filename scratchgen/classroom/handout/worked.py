@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from scratchgen.classroom.handout.drawing import alone
-from scratchgen.classroom.handout.running import Step
+from scratchgen.classroom.handout.running import Step, way
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Expression, Literal, Value
 
 _MOST_STEPS = 12
+_FEW_STEPS = 3
 _DIGITS = 5
 
 
@@ -22,18 +23,24 @@ class Worked:
     is_shortened: bool  # whether the innermost or the first blocks are left out
 
 
-def worked_example(traces: Mapping[float, list[Step]]) -> Worked:
-    """At the input that takes the longest way through the script that can be shown whole."""
+def worked_examples(traces: Mapping[float, list[Step]]) -> list[Worked]:
+    """The longest way through the script that can be shown whole and, if it is short, another."""
 
     def dullness(x: float) -> tuple[int, float]:
         count = len(traces[x])
-        return -count if count <= _MOST_STEPS else count, abs(x - 2.5)
+        return -count if count <= _MOST_STEPS else count, abs(abs(x) - 2.5)
 
-    x = min(traces, key=dullness)
-    steps = traces[x]
+    first, *rest = sorted(sorted(traces, reverse=True), key=dullness)
+    others = [x for x in rest if way(traces[x]) != way(traces[first])]
+    has_room = len(traces[first]) <= _FEW_STEPS
+    return [_worked(x, traces[x]) for x in (first, *others[:has_room])]
+
+
+def _worked(x: float, steps: list[Step]) -> Worked:
+    is_shortened = len(steps) > _MOST_STEPS
     while len(steps) > _MOST_STEPS and (deepest := max(step.depth for step in steps)) > 1:
         steps = [step for step in steps if step.depth < deepest]
-    return Worked(x, steps[-_MOST_STEPS:], len(traces[x]) > _MOST_STEPS)
+    return Worked(x, steps[-_MOST_STEPS:], is_shortened)
 
 
 def step_picture(step: Step) -> Markup:
