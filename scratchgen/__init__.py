@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from scratchgen.building import compile_archive as compile_archive
     from scratchgen.checker.files import check as check
     from scratchgen.checker.report import BlockReport as BlockReport
+    from scratchgen.classroom.handout.writing import handout as handout
+    from scratchgen.classroom.handout.writing import handout_html as handout_html
+    from scratchgen.classroom.plot import plot as plot
+    from scratchgen.classroom.plot import plot_svg as plot_svg
     from scratchgen.compiling import blocks_text as blocks_text
     from scratchgen.compiling import compiled as compiled
     from scratchgen.errors import CheckError as CheckError
@@ -31,6 +35,8 @@ _EXPORTS = {
     "compiling": ("blocks_text", "compiled"),
     "checker.files": ("check",),
     "checker.report": ("BlockReport",),
+    "classroom.handout.writing": ("handout", "handout_html"),
+    "classroom.plot": ("plot", "plot_svg"),
     "errors": ("CheckError", "InputError", "RunError", "ScratchgenError"),
     "formula.activation": ("Activation",),
     "lookup": ("activation", "activations", "catalogue_names"),
