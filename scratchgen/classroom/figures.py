@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -17,12 +17,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.textpath import text_to_path
 
+from scratchgen.classroom.breaks import Break
 from scratchgen.classroom.curves import (
     COLOURS,
     Curve,
     Graph,
     Point,
     Span,
+    evenly,
     frame,
     ticks,
     ticks_across,
@@ -38,6 +40,7 @@ _MOST_DOTS = 20  # jumps on one curve that are marked; more dots would hide it
 _ROW = 0.2
 _BELOW, _RIGHT = 0.24, 0.24
 _SAMPLE = 0.3  # the line in a key
+_DOT, _LENS = 0.03, 0.38  # radii
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,10 @@ def figure(graphs: Sequence[Graph], size: tuple[float, float] | None, *, blank: 
             _Line(each.derivative, slope, COLOURS["derivative"], True, 1.7),
         ]
         used = sheet.key(lines if count == 1 else lines[:1], left + 0.35, top, width - 0.4)
-        _Panel(sheet, (left, top - height, left + width, top - used), each.span, lines).draw()
+        panel = _Panel(sheet, (left, top - height, left + width, top - used), each.span, lines)
+        panel.draw()
+        if count == 1 and not blank:
+            panel.magnify_a_small_jump(lines[0])
     return sheet.figure
 
 
@@ -110,9 +116,10 @@ class _Sheet:
         self.strokes(runs, line.colour, lw=line.width, ls=dashes, solid_capstyle="butt")
 
     def dot(self, centre: Point, colour: str, *, filled: bool) -> None:
-        inside = colour if filled else "white"
-        dot = Circle(centre, 0.03, fc=inside, ec=colour, lw=1.1, transform=self._inches, zorder=3)
-        self.figure.add_artist(dot)
+        self.circle(centre, _DOT, fc=colour if filled else "white", ec=colour, lw=1.1, zorder=3)
+
+    def circle(self, centre: Point, radius: float, **look: Any) -> None:
+        self.figure.add_artist(Circle(centre, radius, transform=self._inches, **look))
 
     def text(self, x: float, y: float, text: str, align: str, **look: Any) -> None:
         baseline = y - 0.04
@@ -164,6 +171,48 @@ class _Panel:
         for line in sorted(self._lines, key=lambda line: not line.dashed):
             self._dots(line)
 
+    def magnify_a_small_jump(self, line: _Line) -> None:
+        """Show the first jump whose dots hide each other, such as REMOID's, under a lens."""
+        for jump in line.curve.jumps:
+            ends = [self._placed(jump.x, y) for y in (jump.left, jump.right)]
+            is_small = math.dist(*ends) < 2 * _DOT and self._ys[0] <= jump.left <= self._ys[1]
+            if is_small and _height(jump.left) != _height(jump.right):
+                if centre := self._room_near(ends[0]):
+                    self._sheet.strokes([[centre, ends[0]]], _INK, lw=0.6)
+                    self._lens(centre, jump, line)
+                return
+
+    def _room_near(self, point: Point) -> Point | None:
+        """The nearest place where a lens covers no curve."""
+        pieces = (piece for line in self._lines for piece in line.curve.pieces)
+        inked = [self._placed(*each) for piece in pieces for each in piece]
+        xs = evenly((self._left + _LENS, self._right - _LENS), 20)
+        ys = evenly((self._bottom + _LENS, self._top - _LENS), 20)
+        places = sorted(product(xs, ys), key=lambda place: math.dist(place, point))
+        free = (p for p in places if all(math.dist(p, each) > _LENS + 0.1 for each in inked))
+        return next(free, None)
+
+    def _lens(self, centre: Point, jump: Break, line: _Line) -> None:
+        """So close up, the curve is straight on each side."""
+        sheet = self._sheet
+        sheet.circle(centre, _LENS, fc="white", ec=_INK, lw=0.6, zorder=2)
+        half_gap = math.copysign(_LENS / 4, jump.right - jump.left)
+        run = self._xs[1] - self._xs[0]
+        for side, y, slope in ((-1, jump.left, jump.left_slope), (1, jump.right, jump.right_slope)):
+            (x0, y0), (x1, y1) = (
+                self._placed(jump.x, y),
+                self._placed(jump.x + run, y + slope * run),
+            )
+            angle = math.atan2(y1 - y0, x1 - x0)
+            rise = half_gap * math.sin(angle)
+            reach = side * (math.sqrt(_LENS**2 - half_gap**2 + rise**2) - rise)  # to the rim
+            end = centre[0], centre[1] + side * half_gap
+            rim = end[0] + reach * math.cos(angle), end[1] + reach * math.sin(angle)
+            sheet.line([[end, rim]], line)
+            sheet.dot(end, line.colour, filled=y not in jump.open_ends)
+            align = "left" if side < 0 else "right"
+            sheet.text(end[0] - side * 0.06, end[1], _height(y), align, size=7)
+
     def _axes(self) -> None:
         sheet = self._sheet
         (x_low, x_high), (y_low, y_high) = self._xs, self._ys
@@ -192,6 +241,10 @@ class _Panel:
             self._left + across * (self._right - self._left),
             self._bottom + up * (self._top - self._bottom),
         )
+
+
+def _height(y: float) -> str:
+    return f"{round(y, 9) + 0.0:.{3 if abs(y) < 10 else 4}g}".replace("-", "−")
 
 
 def _within(piece: Sequence[Point], heights: Span) -> Iterator[list[Point]]:

@@ -29,6 +29,8 @@ def building_steps(name: str, script: Script) -> list[Markup]:
         fill += f"Pick {_names(others)} from the menu of {_names(['abs of'])}. "
     if any(isinstance(held, Variable) for block in blocks for held in block.inputs.values()):
         fill += "The orange ovals are in <b>Variables</b>. "
+    if any(block.opcode == "operator_random" for block in operators):
+        fill += f"Type {_names(['1.0'])} with its point, or only whole numbers are picked. "
     steps = [
         f"In <b>My Blocks</b>, click <b>Make a Block</b>. Name it {_names([name])}, add a number "
         f"input called {_names(['x'])}, and tick <b>Run without screen refresh</b>.",

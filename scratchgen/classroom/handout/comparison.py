@@ -20,6 +20,11 @@ class Reading:
     value: float
     slope: float
 
+    @property
+    def looks_flat(self) -> bool:
+        """Whether only rounding makes the slope 0, which would mislead."""
+        return 0 < abs(self.slope) < 10.0**-self.lesson.places
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -27,7 +32,7 @@ class Comparison:
     inputs: list[float]
     rows: list[tuple[Lesson, list[float]]]  # the results at those inputs
     x: float  # where the question is asked
-    readings: list[Reading]
+    readings: Sequence[Reading]
 
 
 def comparison(lessons: Sequence[Lesson], seed: int) -> Comparison:
@@ -45,12 +50,18 @@ def comparison(lessons: Sequence[Lesson], seed: int) -> Comparison:
     chosen = [lessons[index] for index in picked]
     printed = {*inputs, *(x for each in chosen for x in each.printed_inputs)}
     free = [x for x in round_numbers(shared, 120) if x not in printed]
-    x = chance.choice([x for x in free if x < 0] or free)  # where activations differ most
-    readings = [
-        Reading(each, *results(each.blocks, [x]), *results(each.blocks, [x], "derivative"))
-        for each in chosen
-    ]
+    chance.shuffle(free)
+    by_input = dict(
+        zip(free, zip(*(_readings(each, free) for each in chosen), strict=True), strict=True)
+    )
+    # Activations differ most below zero.
+    x = min(free, key=lambda x: (any(each.looks_flat for each in by_input[x]), x >= 0))
     plots = -(-len(lessons) // _MOST_IN_A_PLOT)
     ends = [len(lessons) * number // plots for number in range(plots + 1)]
     groups = [lessons[start:end] for start, end in pairwise(ends)]
-    return Comparison(groups, inputs, rows, x, readings)
+    return Comparison(groups, inputs, rows, x, by_input[x])
+
+
+def _readings(lesson: Lesson, xs: Sequence[float]) -> list[Reading]:
+    values, slopes = results(lesson.blocks, xs), results(lesson.blocks, xs, "derivative")
+    return [Reading(lesson, *pair) for pair in zip(values, slopes, strict=True)]

@@ -94,8 +94,15 @@ def _first_to_show(
             changed = [part for part in parts if part not in right_parts]
             if len(changed) == 1 and len(parts) == len(right_parts):
                 x, after = chance.choice(visible)
-                return Effect(change, changed, x, values[x], after)
+                return Effect(change, [_without_hat(*changed)], x, values[x], after)
     return None
+
+
+def _without_hat(part: Part) -> Part:
+    """It cannot hold the slip, and would take the room of two lines to write on."""
+    if part.letter or not isinstance(part.blocks, tuple):
+        return part
+    return Part("", part.blocks[1:])
 
 
 def _is_plain(before: float, after: float, places: int) -> bool:

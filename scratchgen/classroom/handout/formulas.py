@@ -13,7 +13,7 @@ _WIDTH = 44  # ems across the page
 _LARGEST = 500  # nodes in a formula that is printed
 
 _MEANINGS = {
-    "digits": "digits(x) is the length of x once it is rounded down",
+    "digits": "digits(x) rounds x down and counts its digits, and any minus sign",
     "e": "e is about 2.718",
     "pi": "π is about 3.142",
     "abs": "|x| is x without its minus sign",
@@ -72,6 +72,6 @@ def formulas(activation: Activation) -> Formulas:
 def _parameter(activation: Activation, name: str) -> Markup:
     value, written = activation.parameters[name], activation.definition.parameters[name]
     if isinstance(written, Draw) and name not in dict(activation.settings):
-        template = Markup("{} is random, from {:.3g} to {:.3g}, in training, and else about {:.3g}")
+        template = Markup("{} is random in training, from {:.3g} to {:.3g}, and otherwise {:.3g}")
         return template.format(Markup(mathml.symbol(name)), written.low, written.high, value)
     return Markup(mathml.setting(name, value))

@@ -16,10 +16,10 @@ STORIES = {
     "remoid": Story(
         "REMOID",
         "William Loffler invented REMOID for MiniGPT, a language model that he built entirely in "
-        "Scratch. It lets a hundredth of a negative number leak through, so the neuron can still "
-        "learn. From a positive number it takes a little off, never more than about 1.11, so "
-        "results are held back but have no ceiling. It counts the digits of x, and so it makes a "
-        "tiny jump at 10, at 100 and at 1000.",
+        "Scratch. REMOID lets a hundredth of a negative number leak through, so the neuron can "
+        "still learn. From a positive number it takes something off, never more than about 1.11, "
+        "so results are held back but have no ceiling. It counts the digits of x, and so it makes "
+        "a tiny jump at 10, 100, 1000 and so on.",
         "Why does the curve jump at 10?",
         "The number of digits goes from 1 to 2, so x is divided by more, and less is taken off.",
         "The table of examples that William published is what k = 0.5 gives, while his formula has "
@@ -182,7 +182,7 @@ STORIES = {
     "gelu_tanh": Story(
         "GELU (tanh form)",
         "This is a look-alike of GELU, a smooth ramp with a small dip that many language models "
-        "use. The real GELU takes dozens of blocks. This one takes a handful, and is never more "
+        "use. The real GELU takes dozens of blocks. This one takes under ten, and is never more "
         "than a thousandth away. Its odd number, 0.044715, was chosen just to make the two curves "
         "match.",
         "When is a close copy better than the exact thing?",

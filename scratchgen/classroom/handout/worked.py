@@ -56,7 +56,11 @@ def step_outcome(step: Step) -> str:
         return ""
     value = to_text(_short(step.value)).replace("-", "−")
     if not step.decides:
-        return f"gives {value}"
+        held = (each.value for each in step.block.inputs.values() if isinstance(each, Literal))
+        truth = next((each for each in held if isinstance(each, bool)), None)
+        if truth is None or isinstance(step.value, bool):
+            return f"gives {value}"
+        return f"gives {value}, since {to_text(truth)} counts as {truth:d}"
     if value == "true":
         return "is true, so “then” runs"
     return "is false, so " + ("“else” runs" if step.decides.endswith("else") else "it is skipped")
