@@ -28,6 +28,14 @@ from scratchgen.formula.source import Statement
 _CONSTANTS = {"pi": op("pi"), "π": op("pi"), "e": op("e")}
 _OTHER_NAMES = {"√": "sqrt", "ceiling": "ceil", "sgn": "sign", "clip": "clamp"}
 _OTHER_SIGNS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^"}
+# The nearest known name would be a different function: cos is no stand-in for cosh.
+_WRITTEN_OUT = {
+    "sinh": "(e^x - e^-x) / 2", "cosh": "(e^x + e^-x) / 2", "sech": "2 / (e^x + e^-x)",
+    "asinh": "ln(x + sqrt(x^2 + 1))", "atanh": "ln((1 + x) / (1 - x)) / 2",
+    "asin": "atan(x / sqrt(1 - x^2))", "acos": "pi/2 - atan(x / sqrt(1 - x^2))",
+    "erfc": "1 - erf(x)", "expm1": "e^x - 1", "log1p": "ln(1 + x)", "log2": "ln(x) / ln(2)",
+    "exp2": "2^x", "cbrt": "sign(x) * |x|^(1/3)",
+}  # fmt: skip
 
 
 class Resolver:
@@ -188,6 +196,9 @@ class Resolver:
         if builtin == "log":
             choices = "Write log10(…) for Scratch's, in base 10, or ln(…) for Python's, in base e."
             raise self.error(name, f"'log' means different things. {choices}")
+        if builtin in _WRITTEN_OUT:
+            advice = f"For {builtin}(x), write {_WRITTEN_OUT[builtin]}"
+            raise self.error(name, f"There is no {builtin} here. {advice}")
         if builtin not in FUNCTIONS:
             raise self._unknown(name)
         if primes:

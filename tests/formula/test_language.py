@@ -234,6 +234,14 @@ def test_a_surrogate_is_taken_on_trust_and_inherited(derivative):
     assert (step.df(0), doubled.df(0)) == (0.25, 0.5)
 
 
+@pytest.mark.parametrize("name", ["sinh", "cosh", "asinh", "atanh", "asin", "acos", "erfc", "log2"])
+def test_a_missing_function_is_written_out_not_mistaken_for_its_neighbour(name):
+    with pytest.raises(InputError, match=f"There is no {name}") as refusal:
+        activation(f"{name}(x)")
+    offered = str(refusal.value).splitlines()[0].partition("write ")[2]
+    assert activation(offered).f(0.3) == pytest.approx(getattr(math, name)(0.3))
+
+
 def test_a_stated_derivative_may_take_either_side_of_a_corner():
     assert activation("f(x) = x if x >= 0 else 0; f'(x) = 1 if x > 0 else 0").df(0) == 0
 
