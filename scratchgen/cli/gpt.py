@@ -88,4 +88,6 @@ def command(
         f"Lines of {made.text.name}: {len(made.text.training):,} to learn from, and "
         f"{len(made.text.held_out):,} held out to score it."
     )
+    if made.text.credit:
+        click.echo(made.text.credit)
     click.echo("In Scratch, click File, then Load from your computer, and then the green flag.")

@@ -1,11 +1,12 @@
 """A small transformer that trains inside Scratch, and comparisons of activations.
 
-| Stage                        | Modules                                  |
-|------------------------------|------------------------------------------|
-| What is asked for            | `settings`, `text`                       |
-| Arithmetic, as blocks        | `table`, `matrices`, `softmax`           |
-| The model                    | `attention`, `feed_forward`, `model`     |
-| The project around it        | `training`, `words`, `stage`, `project`  |
-| Runs, and what they show     | `trials`, `workers`, `ranking`           |
-| What users call, and see     | `generating`, `comparing`, `report`      |
+| Stage                    | Modules                                                     |
+|--------------------------|-------------------------------------------------------------|
+| What is asked for        | `settings`, `text`                                          |
+| Arithmetic, as blocks    | `table`, `matrices`, `softmax`                              |
+| The model                | `attention`, `layers`, `model`                              |
+| The project around it    | `learning`, `words`, `training`, `stage`                    |
+| Runs, and what they show | `trials`, `workers`, `intervals`, `ranking`, `contenders`   |
+| What users see           | `report`, `charts`, `pages`                                 |
+| What users call          | `generating`, `comparing`                                   |
 """

@@ -26,7 +26,10 @@ DEFAULTS = GptSettings()
 
 _BYTES_A_NUMBER = 23  # as Scratch saves it; the mean in a trained model is about 21
 _BYTES_A_BLOCK = 30  # that Scratch's own saving adds, at most
-_SMALLER = "Use a smaller --width, fewer --layers or --heads, or a text with shorter lines."
+_SMALLER = (
+    "Use a smaller --width, fewer --layers or --heads, or a text with shorter lines or fewer "
+    "different letters."
+)
 
 
 @dataclass(frozen=True)
@@ -82,22 +85,24 @@ def transformer(
         training.HELD_OUT_LINES.name: text.held_out,
     }
     sprite = Sprite("Transformer", scripts, model.table.starts | parameters, lists, visible=False)
-    archive = new_project(sprite, stage=_stage(graph, settings, seed))
+    archive = new_project(sprite, stage=_stage(graph, settings, seed, text.credit))
     weights = model.table.weight_rows * settings.width
     return Transformer(archive, activation, text, weights, _checked_size(archive, model))
 
 
-def _stage(graph: Graph, settings: GptSettings, seed: int) -> Sprite:
+def _stage(graph: Graph, settings: GptSettings, seed: int, credit: str) -> Sprite:
     variables: dict[str, Value] = {
         learning.STEP.name: 0,
         training.LOSS.name: 0,
         training.VALIDATION_LOSS.name: "",
+        training.LINES_TO_SCORE.name: 0,
         learning.STEPS.name: settings.steps,
         learning.LEARNING_RATE.name: settings.first_rate,
         learning.SEED.name: seed,
         words.TEMPERATURE.name: 0.7,
     }
-    return Sprite("Stage", (), variables, {words.SAMPLES.name: ()}, [graph.backdrop()], MONITORS)
+    backdrop = graph.backdrop(credit)
+    return Sprite("Stage", (), variables, {words.SAMPLES.name: ()}, [backdrop], MONITORS)
 
 
 def _checked_size(archive: Archive, model: Model) -> int:

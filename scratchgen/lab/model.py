@@ -49,7 +49,7 @@ class Model:
                 self._halves.append(HalfLayer(table, layer, inner, vectors))
                 vectors = self._halves[-1].output
         self._last = vectors
-        self._scores = Projection(table, "letter scores", tokens)  # the last rows of weights
+        self.scores = Projection(table, "letter scores", tokens)  # the last rows of weights
         # The most items that a line puts in each of the lists outside the table.
         sizes = [
             projection.values.size
@@ -70,12 +70,12 @@ class Model:
                 FORWARD,
                 _EMBED(),
                 (half.forward() for half in halves),
-                self._scores.widen(self._last),
+                self.scores.widen(self._last),
                 comment="At each position, scores every letter by how likely it is to come next.",
             ),
             define(
                 BACKWARD,
-                self._scores.widen_backward(self._last, self._gradient),
+                self.scores.widen_backward(self._last, self._gradient),
                 (half.backward() for half in reversed(halves)),
                 _EMBED_BACKWARD(),
                 comment="The forward pass in reverse. It finds each weight's gradient: how much "
@@ -87,7 +87,7 @@ class Model:
             softmax.script(),
             *(script for half in halves for script in half.inner.scripts()),
             *(script for half in halves for script in half.product_scripts()),
-            *self._scores.widening_scripts(),
+            *self.scores.widening_scripts(),
             *self.table.scripts(),
         ]
 
@@ -118,7 +118,7 @@ class Model:
         ]
 
     def _loss(self) -> list[Script]:
-        scores, gradient = self._scores.values.items, self._scores.gradient.items
+        scores, gradient = self.scores.values.items, self.scores.gradient.items
         target, count = TARGETS.item(POSITION), TOKENS.length()
         score = scores.item((argument("position") - 1) * self.tokens + SCORES.length() + 1)
         return [

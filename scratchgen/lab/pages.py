@@ -4,9 +4,10 @@ from importlib.resources import files
 
 
 def rendered(template: str, **values: object) -> str:
-    from jinja2 import StrictUndefined, Template
+    from jinja2 import Environment, StrictUndefined
 
     source = files("scratchgen.templates").joinpath(template).read_text("utf-8")
-    options = {"trim_blocks": True, "lstrip_blocks": True, "keep_trailing_newline": True}
-    page = Template(source, autoescape=True, undefined=StrictUndefined, **options)
-    return str(page.render(values))
+    pages = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return pages.from_string(source).render(values) + "\n"

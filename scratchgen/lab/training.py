@@ -18,6 +18,7 @@ from scratchgen.scratch.builder import (
 from scratchgen.scratch.tree import List, Script, Variable, block, stack
 
 LOSS, VALIDATION_LOSS = Variable("loss"), Variable("validation loss")
+LINES_TO_SCORE = Variable("lines to score")
 TRAINING_LINES, HELD_OUT_LINES = List("training lines"), List("held-out lines")
 
 START, TRAIN = signature("start afresh"), signature("train on one line")
@@ -27,7 +28,7 @@ CLEAR_GRAPH, PLOT = signature("clear the graph"), signature("plot the loss")
 
 _AVERAGED_STEPS = 50
 _SAMPLES_IN_TRAINING, _SAMPLES_AT_ONCE = 20, 10
-_AVERAGED, _LINE = Variable("steps averaged"), Variable("line number")
+_AVERAGED = Variable("steps averaged")
 _HELD_LOSS, _HELD_TOKENS = Variable("held-out loss"), Variable("held-out tokens")
 
 
@@ -72,6 +73,7 @@ def scripts(activation: Activation, credit: str) -> list[Script]:
             START,
             (each.set(0) for each in (STEP, LOSS, _AVERAGED)),
             VALIDATION_LOSS.set(""),
+            block("data_hidevariable", LINES_TO_SCORE),
             SAMPLES.clear(),
             FIRST_WEIGHTS(),
             CLEAR_GRAPH(),
@@ -83,16 +85,19 @@ def scripts(activation: Activation, credit: str) -> list[Script]:
 def _validation() -> Script:
     return define(
         VALIDATE,
-        (each.set(0) for each in (_LINE, _HELD_LOSS, _HELD_TOKENS)),
+        (each.set(0) for each in (_HELD_LOSS, _HELD_TOKENS)),
+        LINES_TO_SCORE.set(HELD_OUT_LINES.length()),
+        block("data_showvariable", LINES_TO_SCORE),
         repeat(
             HELD_OUT_LINES.length(),
-            _LINE.change(1),
-            READ(HELD_OUT_LINES.item(_LINE)),
+            READ(HELD_OUT_LINES.item(LINES_TO_SCORE)),
             FORWARD(),
             MEASURE(),
             _HELD_LOSS.change(LINE_LOSS * TOKENS.length()),
             _HELD_TOKENS.change(TOKENS.length()),
+            LINES_TO_SCORE.change(-1),
         ),
+        block("data_hidevariable", LINES_TO_SCORE),
         VALIDATION_LOSS.set(_HELD_LOSS / _HELD_TOKENS),
         comment="The model never trains on these lines, so it cannot pass by remembering them.",
     )

@@ -21,6 +21,7 @@ TEMPERATURE = Variable("temperature")
 READ, WRITE = signature("read %s", "line"), signature("write a word")
 
 _MOST_SAMPLES = 100
+_NEVER = -1_000_000  # as the score of ending before the first letter
 _AT, _TOKEN = Variable("letter number"), Variable("token")
 _WORD, _LUCK = Variable("word"), Variable("luck")
 
@@ -42,7 +43,7 @@ def _read() -> Script:
         TOKENS.add(1),
         _AT.set(1),
         repeat_until(
-            _AT > block("operator_length", line),
+            block("operator_gt", _AT, block("operator_length", line)),
             _TOKEN.set(block("data_itemnumoflist", letter(_AT), ALPHABET)),
             if_(
                 _TOKEN.equals(0),
@@ -71,6 +72,7 @@ def _write(model: Model) -> Script:
         repeat_until(
             CHOICE.equals(1) | TOKENS.length().equals(model.table.positions),
             FORWARD(),
+            model.scores.values.items.replace(1, _NEVER),
             CHANCES(TOKENS.length(), TEMPERATURE),
             _LUCK.set(random_fraction()),
             CHOICE.set(0),
@@ -83,6 +85,7 @@ def _write(model: Model) -> Script:
         ),
         block("data_insertatlist", _WORD, 1, SAMPLES),
         SAMPLES.delete(_MOST_SAMPLES + 1),
-        comment="Picks each next letter by its chance, until it picks the end. A temperature "
-        "under 1 favours likely letters, and one over 1 gives stranger words.",
+        comment="Picks each next letter by its chance, until it picks the end, which may not "
+        "come first. A temperature under 1 favours likely letters, and one over 1 gives stranger "
+        "words.",
     )
