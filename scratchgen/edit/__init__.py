@@ -1,10 +1,10 @@
 """Editing someone's own project: `add`, `inspect` and `swap`.
 
-| Stage                                | Modules                              |
-|--------------------------------------|--------------------------------------|
-| What the scripts mention, and when   | `code`, `footprint`, `flow`, `uses`  |
-| What a block does when it is run     | `bench`, `kernels`, `naming`         |
-| Which blocks belong together         | `survey`, `pairing`                  |
-| New bodies, and proof of them        | `rewrite`, `generated`, `proof`      |
-| What users call                      | `add`, `inspection`, `swap`, `saving`|
+| Stage                              | Modules                                          |
+|------------------------------------|--------------------------------------------------|
+| What the scripts mention, and when | `code`, `footprint`, `flow`, `uses`, `inline`    |
+| What a block does when it is run   | `bench`, `kernels`, `naming`, `generated`        |
+| Which blocks belong together       | `survey`, `choosing`, `pairing`                  |
+| New bodies, and proof of them      | `wiring`, `rewrite`, `proof`, `surgery`          |
+| What users call                    | `add`, `inspection`, `swap`, `saving`, `refusal` |
 """

@@ -1,6 +1,7 @@
 """A project's scripts, indexed by what they read, write and call."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -51,7 +52,7 @@ class Cell:
         return List(self.name, self.id)
 
     def __str__(self) -> str:
-        return f"{self.kind} '{self.name}'"
+        return f"{'input' if self.kind == 'argument' else self.kind} '{self.name}'"
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +101,10 @@ class Code:
         )
 
     def sprite(self, name: str) -> Sprite:
-        found = (each for each in (*self.sprites[1:], self.stage) if each.name == name)
-        if sprite := next(found, None):
-            return sprite
+        sprites = (*self.sprites[1:], self.stage)
+        alike = [each for each in sprites if each.name.casefold() == name.casefold()]
+        if alike:
+            return next((each for each in alike if each.name == name), alike[0])
         raise unknown("sprite", name, (target["name"] for target in self.archive.targets))
 
     def written(self, routine: Routine, block: Block) -> Cell | None:
@@ -225,6 +227,11 @@ def title(routine: Routine) -> str:
     first, *rest = routine.signature.proccode.replace("%b", "%s").replace("%n", "%s").split("%s")
     names = (*routine.signature.argument_names, *[""] * len(rest))
     return first + "".join(f"({name}){words}" for name, words in zip(names, rest, strict=False))
+
+
+def bare_words(name: str) -> str:
+    """A block's name less its inputs and capitals, for telling whether two look alike."""
+    return " ".join(re.sub(r"%[snb]|\(\w*\)", " ", name).casefold().split())
 
 
 def statements(body: Stack) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from scratchgen.checker.report import examine
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.record import Record, read_comment
 from scratchgen.edit.bench import Bench
-from scratchgen.edit.code import Cell, Code, argument_cell
+from scratchgen.edit.code import Cell, Code, argument_cell, mapped_stack
 from scratchgen.edit.footprint import Footprint
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.naming import fits
@@ -16,8 +16,9 @@ from scratchgen.errors import CheckError, InputError
 from scratchgen.runtime import Player
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.scratch.archive import Archive, Json
+from scratchgen.scratch.builder import argument
 from scratchgen.scratch.editing import ScriptEditor, excerpt
-from scratchgen.scratch.tree import List, Value, Variable, walk
+from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, Variable, walk
 
 _SPAN_TOLERANCE = 1e-3  # enough to see that it is still that function, at any x
 
@@ -74,6 +75,15 @@ def generated_kernel(code: Code, footprint: Footprint) -> Kernel | None:
     return replace(kernel, copies=(kept,)) if kept and kept != source else kernel
 
 
+def body_for(routine: Routine, script: Script) -> Stack:
+    """A generated body for a block that is there already, whose input may have been renamed."""
+
+    def own_input(node: Expression) -> Expression:
+        return argument(routine.parameters[0].name) if node == argument("x") else node
+
+    return mapped_stack(script.body, own_input)
+
+
 def refuse_clashes(code: Code, sprite: Sprite, blocks: Blocks, records: Sequence[Record]) -> None:
     """Refuse to let new blocks take over a variable or list that is the user's."""
     name = blocks.activation.name
@@ -91,10 +101,12 @@ def refuse_clashes(code: Code, sprite: Sprite, blocks: Blocks, records: Sequence
         for owner in owners:
             if not (cell := code.named(owner, named.name, is_list=isinstance(named, List))):
                 continue
-            if not any(map(is_ours, code.index.mentions[cell] or owner.routines)):
+            is_elsewhere = cell.owner not in ("", sprite.name)
+            if is_elsewhere or not any(map(is_ours, code.index.mentions[cell] or owner.routines)):
                 raise InputError(
-                    f"The project has a {cell} of its own, which the blocks of {name} would "
-                    "overwrite. Rename it in Scratch or, with 'add', choose another --name."
+                    f"'{cell.owner or code.stage.name}' already has a {cell}, and the blocks of "
+                    f"{name} need that name. Rename it in Scratch or, with 'add', give the blocks "
+                    f'another name, as in --name "new {name}".'
                 )
 
 

@@ -27,7 +27,7 @@ XS = (
 )  # fmt: skip
 _GRADIENTS = (1.0, -0.5, 2.0, 0.25, -4.0)
 _RESTING = 0.71  # what the other inputs hold while one is varied
-_TRIALS = 8  # of XS, for each input
+_TRIALS = (*XS[:8], 0.0)  # for each input. Some derivatives only ask whether an output is 0.
 _MOST_INPUTS = 8
 _MOST_ORDERS = 4
 _SHORTEST, _LONGEST = 24, 40_000  # items in a probing list
@@ -159,7 +159,7 @@ def _scenes(footprint: Footprint, settings: Mapping[Cell, Value]) -> Iterator[Sc
 def _kernels(
     footprint: Footprint, bench: Bench, scene: Scene, inputs: list[Cell], sinks: list[Cell]
 ) -> Iterator[Kernel]:
-    runs = {cell: [bench.run(_uniform(scene, {cell: x})) for x in XS[:_TRIALS]] for cell in inputs}
+    runs = {cell: [bench.run(_uniform(scene, {cell: x})) for x in _TRIALS] for cell in inputs}
     for sink in sinks:
         columns = {cell: _varying(sink, runs[cell]) for cell in inputs}
         # Of a list that is changed in place, some items vary only because we varied them.
@@ -167,22 +167,24 @@ def _kernels(
             place
             for cell in inputs
             for place, column in columns[cell].items()
-            if cell != sink or column != XS[:_TRIALS]
+            if cell != sink or column != _TRIALS
         }
         causes = [cell for cell in inputs if not filled.isdisjoint(columns[cell])]
         if len(causes) not in (1, 2):
             continue
         for source in causes:
             gradient = next((cell for cell in causes if cell != source), None)
+            if gradient and gradient.is_list and not source.is_list:
+                continue  # a list scaled by some function of one number
             routine, places = footprint.routines[0], tuple(sorted(filled))
             kernel = Kernel(routine, footprint, bench, scene, source, sink, gradient, places)
-            if _is_product(kernel) and _is_curved(kernel.table) and (placed := _placed(kernel)):
+            if _is_product(kernel) and _is_curved(kernel) and (placed := _placed(kernel)):
                 others = (cell for cell in footprint.written if cell not in (source, sink))
                 copies = tuple(
                     cell
                     for cell in others
                     if (cell.is_list or not source.is_list)
-                    and set(_varying(cell, runs[source]).values()) == {XS[:_TRIALS]}
+                    and set(_varying(cell, runs[source]).values()) == {_TRIALS}
                 )
                 yield replace(placed, copies=copies)
                 break
@@ -199,11 +201,12 @@ def _varying(cell: Cell, runs: Sequence[Scene]) -> dict[int, tuple[float, ...]]:
     return {place: varies[column] for place, column in enumerate(columns) if column in varies}
 
 
-def _is_curved(table: Sequence[float]) -> bool:
+def _is_curved(kernel: Kernel) -> bool:
     """Copying, scaling and shifting are straight lines."""
+    table = kernel.table
     slope = (table[1] - table[0]) / (XS[1] - XS[0])
-    line = [table[0] + slope * (x - XS[0]) for x in XS]
-    return not any(map(math.isnan, table)) and not all_close(table, line)
+    line = [table[0] + slope * (x - XS[0]) for x in (*XS, 0)]
+    return not any(map(math.isnan, table)) and not all_close([*table, kernel.at(0.0)], line)
 
 
 def _is_product(kernel: Kernel) -> bool:
@@ -222,16 +225,20 @@ def _placed(kernel: Kernel) -> Kernel | None:
         runs = [(scene, kernel.bench.run(scene)[kernel.sink]) for scene in shown]
         starts = _nearest_first(len(kernel.scene[cell]), kernel.filled[0])
         trials = (replace(kernel, **{shift: start}) for start in starts)  # type: ignore[arg-type]
-        for kernel in trials:
-            if all(
-                close(_item(results, place), wanted)
-                for scene, results in runs
-                for place, _, wanted in kernel.expected(scene, table)
-            ):
-                break
-        else:
+        if not (fitting := next((each for each in trials if _explains(each, runs, table)), None)):
             return None
+        kernel = fitting
     return kernel
+
+
+def _explains(
+    kernel: Kernel, runs: Sequence[tuple[Scene, Sequence[Value]]], table: Mapping[float, float]
+) -> bool:
+    return all(
+        close(_item(results, place), wanted)
+        for scene, results in runs
+        for place, _, wanted in kernel.expected(scene, table)
+    )
 
 
 @lru_cache(maxsize=64)

@@ -1,11 +1,12 @@
 """Choosing the blocks to swap, and matching each forward pass with its backward pass."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from scratchgen.edit.code import STORES, Cell, Code, Site
 from scratchgen.edit.flow import overwriter
+from scratchgen.edit.inline import bends_of
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.survey import Function, Survey, Takes
@@ -43,12 +44,36 @@ def pair(
     plan = Plan()
     functions = [each for each in survey.functions if not set(each.forwards).isdisjoint(chosen)]
     for function in functions:
-        strays = (k for k in named_slopes if not any(k in each.slopes for each in functions))
+        strays = [k for k in named_slopes if not any(k in each.slopes for each in functions)]
+        if scaled := next(filter(function.is_scaled_by, strays), None):
+            raise Refusal(
+                f"'{scaled.title}' multiplies the derivative by some other number, such as a "
+                "learning rate, which a swap would lose."
+            )
         slopes: dict[Kernel, Takes] = function.slopes | dict.fromkeys(strays, "either")
         _Pairing(survey, function, chosen, slopes, named_slopes, plan).run(forward_only)
     if left := next((each for each in named_slopes if each not in plan.slopes), None):
         raise Refusal(f"'{left.title}' does not read what those forward blocks read or write.")
+    if not forward_only:
+        _refuse_inline_slopes(survey, plan)
     return plan
+
+
+def layer_lists(survey: Survey, forwards: Iterable[Kernel]) -> set[Cell]:
+    """The lists that hold these blocks' inputs and outputs."""
+    uses = (use for each in forwards for use in survey.uses[each])
+    return {cell for use in uses for cell in use.inputs | use.outputs if cell.is_list}
+
+
+def _refuse_inline_slopes(survey: Survey, plan: Plan) -> None:
+    """A layer that has a block for its derivative may have a second one written out elsewhere."""
+    # A flat list holds other layers' values as well.
+    own = (each for each in plan.forwards if not each.is_placed)
+    for bend in bends_of(survey.code, layer_lists(survey, own), survey.routines):
+        raise Refusal(
+            f"{quoted(bend.routine)} works on the items of {bend.origin} in a way that may suit "
+            "only the old activation, as a derivative written inline does."
+        )
 
 
 def is_overwritten(code: Code, cell: Cell, forwards: Sequence[Use], slope: Use) -> str | None:
@@ -193,9 +218,13 @@ class _Pairing:
         if lonely:
             calls = next((use.calls for use in self._lonely if use.kernel is lonely[0]), ())
             where = f", as {quoted(calls[0].routine)} calls it," if calls else ""
+            paired = [each for each in self._chosen if each not in lonely]
+            others = " ".join(f'--block "{each.title}"' for each in paired)
             raise Refusal(
                 f"'{lonely[0].title}'{where} has no block for its derivative. If the project "
                 "learns, it would go on with the old one. If it does not, add --forward-only."
+                + f" To swap only the other layers, add {others}."
+                * bool(paired and is_called)
             )
 
     def _refuse_hidden_calls(self, kernel: Kernel) -> None:

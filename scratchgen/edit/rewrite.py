@@ -43,6 +43,7 @@ class Job:
 class Draft:
     body: Stack
     dropped: frozenset[Cell] = frozenset()  # variables that it no longer sets as before
+    follows: frozenset[Cell] = frozenset()  # what the author's own statements make of the result
 
 
 def saving(inputs: List, store: Block, x: Expression) -> Stack:
@@ -61,16 +62,22 @@ def rerouted(code: Code, routine: Routine, node: Expression, old: Cell, new: Lis
     return node
 
 
-def drafts(code: Code, job: Job, body: Stack) -> Iterator[Draft]:
-    """The least change first: a block that leaves the work to a swapped one may need none."""
+def drafts(code: Code, job: Job, body: Stack, refusals: list[Refusal]) -> Iterator[Draft]:
+    """The plainest first. Why a way of rewriting is ruled out goes into `refusals`."""
     kernel, routine = job.kernel, job.kernel.routine
 
     def rewired(node: Expression) -> Expression:
         return rerouted(code, routine, node, kernel.source, job.reads) if job.reads else node
 
+    # A block that leaves the work to a swapped one may need no change.
     if len(kernel.footprint.routines) > 1 and not job.saves:
         yield Draft(mapped_stack(body, rewired))
-    yield from _Rewriter(code, job, _inlined(code, kernel, body, (routine,))).drafts(rewired)
+    rewriter = _Rewriter(code, job, _inlined(code, kernel, body, (routine,)), rewired)
+    for end, last in rewriter.spans():
+        try:
+            yield from rewriter.drafts(end, last)
+        except Refusal as refusal:
+            refusals.append(refusal)
 
 
 def _inlined(code: Code, kernel: Kernel, body: Stack, within: tuple[Routine, ...]) -> Stack:
@@ -100,7 +107,12 @@ def _with_arguments(body: Stack, given: Mapping[str, Expression | None]) -> Stac
 
 
 class _Rewriter:
-    def __init__(self, code: Code, job: Job, body: Stack) -> None:
+    """Replaces the start of the loop's turn, up to a last statement that gets the new result."""
+
+    def __init__(
+        self, code: Code, job: Job, body: Stack, rewired: Callable[[Expression], Expression]
+    ) -> None:
+        self._rewired = rewired
         self._code = code
         self._job = job
         self._kernel = kernel = job.kernel
@@ -115,71 +127,94 @@ class _Rewriter:
             for each in (statements((top,)) if self._chooses(top) else (top,))
             if self._stores(each, kernel.sink) and (each is not top or self._is_data(each))
         ]
-        self._store = (computed or stores)[-1]
+        self._store = self._last = (computed or stores)[-1]
+        loops = [b for b in statements(body) if b.opcode in LOOPS and self._holds_store(b)]
+        self._turn = loops[-1].branches["SUBSTACK"] if loops and kernel.sink.is_list else body
         self._dropped: list[Block] = []
         self._loads: dict[Cell, list[Expression]] = {}  # variables that hold an input as it is
 
-    def drafts(self, rewired: Callable[[Expression], Expression]) -> Iterator[Draft]:
-        kernel, job = self._kernel, self._job
-        loops = [b for b in statements(self._body) if b.opcode in LOOPS and self._holds_store(b)]
-        turn = loops[-1].branches["SUBSTACK"] if loops and kernel.sink.is_list else self._body
-        skeleton = self._outside(self._body, turn)
-        dropped = frozenset(self._accounted())
-        gradients = self._readings(kernel.gradient, turn) if kernel.gradient else [None]
-        xs = self._readings(kernel.source, turn)
-        for x, gradient, is_plain in itertools.product(xs, gradients, (True, False)):
-            if is_plain and not (isinstance(job.saves, List) and "INDEX" not in self._store.inputs):
-                continue
-            body = self._filled(skeleton, x, gradient, is_plain)
-            yield Draft(mapped_stack(body, rewired), dropped)
+    def spans(self) -> Iterator[tuple[int, Block]]:
+        """The whole turn; then less and less, for a loop that does more work with its result."""
+        turn = self._turn
+        for end in range(len(turn), 0, -1):
+            if any(map(self._chooses, statements(turn[end:]))):
+                return
+            head = list(statements(turn[:end]))
+            if any(each is self._store for each in head):
+                yield end, self._store
+            else:
+                sets = {self._written(b): b for b in head if b.opcode == "data_setvariableto"}
+                yield from ((end, b) for cell, b in sets.items() if cell and self._is_scratch(cell))
 
-    def _filled(self, body: Stack, x: Expression, g: Expression | None, is_plain: bool) -> Stack:
-        """The skeleton with the calculation in it. A plain save mirrors `delete all` and `add`."""
-        saves, store = self._job.saves, self._store
+    def drafts(self, end: int, last: Block) -> Iterator[Draft]:
+        kernel, job, tail = self._kernel, self._job, self._turn[end:]
+        self._last, self._dropped, self._loads = last, [], {}
+        head = self._skeleton(self._turn[:end], under_data=False)
+        result = self._written(last)
+        dropped = frozenset(self._accounted()) - {result}
+        loads = map(self._cell, self._loads.get(kernel.source, ()))
+        stale = {*dropped, kernel.source, *loads} - {result}
+        if any(cell in stale for each in statements(tail) for cell in self._reads(each)):
+            return
+        follows = frozenset(filter(None, [result, *map(self._written, statements(tail))]))
+        gradients: list[Expression | None] = (
+            [*self._readings(kernel.gradient)] if kernel.gradient else [None]
+        )
+        if kernel.gradient and last is not self._store:
+            gradients.append(None)  # the rest of the turn may multiply
+        can_mirror = isinstance(job.saves, List) and "INDEX" not in self._store.inputs
+        ways = (True, False) if can_mirror else (False,)
+        for x, gradient, mirrors in itertools.product(
+            self._readings(kernel.source), gradients, ways
+        ):
+            turn = mapped_stack(self._filled(head, x, gradient, mirrors), self._rewired) + tail
+            yield Draft(self._around(self._body, turn, mirrors), dropped, follows)
+
+    def _filled(self, body: Stack, x: Expression, g: Expression | None, mirrors: bool) -> Stack:
+        """The skeleton with the calculation in it. A save that `mirrors` is an `add` of its own."""
+        saves, last = self._job.saves, self._last
 
         def finish(value: Expression) -> Block:
             if g is not None:
                 value = value if value == Literal(0) else g if value == Literal(1) else g * value
-            opcode = store.opcode.replace("changevariableby", "setvariableto")
-            return Block(opcode, {**store.inputs, STORES[opcode]: value}, store.fields)
+            opcode = last.opcode.replace("changevariableby", "setvariableto")
+            return Block(opcode, {**last.inputs, STORES[opcode]: value}, last.fields)
 
         filled: list[Block] = []
         for block in body:
-            if block is store:
+            if block is last:
                 if isinstance(saves, List):
-                    filled += [saves.add(x)] if is_plain else saving(saves, store, x)
+                    filled += [saves.add(x)] if mirrors else saving(saves, self._store, x)
                 elif saves:
                     filled.append(saves.set(x))
                 filled += self._job.calculation(x, finish)
                 continue
-            branches = {k: self._filled(v, x, g, is_plain) for k, v in block.branches.items()}
+            branches = {k: self._filled(v, x, g, mirrors) for k, v in block.branches.items()}
             filled.append(replace(block, branches={k: v for k, v in branches.items() if v}))
-            empties = (
-                block.opcode.startswith("data_delete") and self._written(block) == self._kernel.sink
-            )
-            if is_plain and empties and isinstance(saves, List):
-                filled.append(saves.clear())
         return tuple(filled)
 
-    def _outside(self, body: Stack, turn: Stack) -> Stack:
+    def _around(self, body: Stack, turn: Stack, mirrors: bool) -> Stack:
         """Other loops stay as they are, as long as they do not compute these results too."""
-        if body is turn:
-            return self._skeleton(turn, under_data=False)
-        kept = []
+        if body is self._turn:
+            return turn
+        kept, sink, saves = [], self._kernel.sink, self._job.saves
         for block in body:
-            if self._stores(block, self._kernel.sink) and self._is_data(block):
+            if self._stores(block, sink) and self._is_data(block):
                 if not self._loaded(block.inputs.get("ITEM")):
                     self._refuse("computes its results in more than one place")
             elif self._chooses(block) and self._holds_store(block):
                 self._refuse("decides by the values whether to run its loop")
-            branches = {k: self._outside(v, turn) for k, v in block.branches.items()}
+            branches = {k: self._around(v, turn, mirrors) for k, v in block.branches.items()}
             kept.append(replace(block, branches=branches))
+            empties = block.opcode.startswith("data_delete") and self._written(block) == sink
+            if mirrors and empties and isinstance(saves, List):
+                kept.append(saves.clear())
         return tuple(kept)
 
     def _skeleton(self, body: Stack, *, under_data: bool) -> Stack:
         kept: list[Block] = []
         for block in body:
-            if block is self._store:
+            if block is self._last:
                 kept.append(block)
                 self._dropped.append(block)
             elif block.branches or block.opcode in IFS:
@@ -209,7 +244,7 @@ class _Rewriter:
                 self._refuse("does not always compute the same function")
         if block.opcode in LOOPS and holds_store:  # the last step of a series
             self._dropped += (b for b in statements(branches["SUBSTACK"]))
-            return (self._store,)
+            return (self._last,)
         return (replace(block, branches=branches),) if any(branches.values()) else ()
 
     def _stays(self, block: Block, under_data: bool) -> bool:
@@ -245,13 +280,13 @@ class _Rewriter:
             if target and target != kernel.sink and target not in kernel.footprint.counting:
                 yield target
 
-    def _readings(self, cell: Cell, turn: Stack) -> list[Expression]:
+    def _readings(self, cell: Cell) -> list[Expression]:
         """The expressions that may give the present item of an input."""
         found = [*self._loads.get(cell, ())]
         if not cell.is_list:
             is_argument = cell.kind == "argument"
             return [argument(cell.name) if is_argument else Variable(cell.name, cell.id), *found]
-        for node in (*walk(turn), *walk(self._body)):
+        for node in (*walk(self._turn), *walk(self._body)):
             is_item = isinstance(node, Block) and node.opcode == "data_itemoflist"
             if is_item and self._loaded(node) == cell and node not in found:
                 found.append(node)
@@ -298,7 +333,7 @@ class _Rewriter:
         return [each for loads in self._loads.values() for each in loads]
 
     def _holds_store(self, block: Block) -> bool:
-        return any(each is self._store for each in statements((block,)))
+        return any(each is self._last for each in statements((block,)))
 
     def _stores(self, block: Block, cell: Cell) -> bool:
         return block.opcode in STORES and self._written(block) == cell

@@ -11,7 +11,7 @@ from scratchgen.compiler.record import Record, comment
 from scratchgen.compiling import compiled
 from scratchgen.edit import generated
 from scratchgen.edit.bench import Bench
-from scratchgen.edit.code import Cell, Code, mapped_stack
+from scratchgen.edit.code import Cell, Code
 from scratchgen.edit.flow import reader_of_leftover
 from scratchgen.edit.footprint import footprint
 from scratchgen.edit.kernels import XS, Kernel, all_close
@@ -27,11 +27,10 @@ from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import X
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.scratch.archive import Archive, Json
-from scratchgen.scratch.builder import argument
 from scratchgen.scratch.editing import ScriptEditor, editable, excerpt
 from scratchgen.scratch.encode import COMMENT_LIMIT
 from scratchgen.scratch.opcodes import OPCODES
-from scratchgen.scratch.tree import Block, Expression, Stack, walk
+from scratchgen.scratch.tree import Block, Stack, walk
 
 _HEADING = "Swapped by scratchgen"
 _OUR_TEXT = re.compile(rf"\s*^{_HEADING}.*", re.MULTILINE | re.DOTALL)
@@ -82,11 +81,7 @@ class Surgery:
         record = self._records[routine] = replace(old, activation=blocks.activation)
         generated.refuse_clashes(self._code, routine.sprite, blocks, [record])
         generated.declare_state(self._editor(routine.sprite), blocks, [record])
-
-        def own_input(node: Expression) -> Expression:
-            return argument(routine.parameters[0].name) if node == argument("x") else node
-
-        self._bodies[routine] = mapped_stack(blocks.script(old.role, old.binding).body, own_input)
+        self._bodies[routine] = generated.body_for(routine, blocks.script(old.role, old.binding))
         remark = f"Set '{record.names.training.name}' to 1 while training, to draw at random."
         if self._activation.draws and remark not in self.remarks:
             self.remarks.append(remark)
@@ -105,20 +100,27 @@ class Surgery:
         }
         # The results of the other blocks that are swapped are meant to change.
         results = {each.sink for each in self._roles if each.routine in bodies}
-        for draft in drafts(code, job, bodies[routine]):
+        if routine in self._bodies and self._compare(kernel, code, routine, bodies) is not None:
+            return  # it stores one result in two lists
+        refusals: list[Refusal] = []
+        for draft in drafts(code, job, bodies[routine], refusals):
             changed = self._compare(kernel, code, routine, bodies | {routine: draft.body})
-            if changed is None or any(cell.is_list for cell in changed - results):
+            if changed is None:
                 continue
-            for cell in sorted((changed - results) | draft.dropped, key=str):
-                if reader := reader_of_leftover(code, routine, cell):
-                    raise Refusal(
-                        f"'{kernel.title}' also sets {cell}, and {quoted(reader)} may rely on "
-                        "what it leaves there."
-                    )
+            lost = sorted((changed - results - draft.follows) | draft.dropped, key=str)
+            if any(cell.is_list for cell in lost):
+                continue
+            readers = ((cell, reader_of_leftover(code, routine, cell)) for cell in lost)
+            cell, reader = next((pair for pair in readers if pair[1]), (None, None))
+            if reader:
+                reason = f"also sets {cell}, and {quoted(reader)} may rely on what it leaves there"
+                refusals.append(Refusal(f"'{kernel.title}' {reason}."))
+                continue
             if draft.body != routine.script.body or len(bodies) == 1:
                 self._bodies[routine] = draft.body
             return
-        raise Refusal(f"'{kernel.title}' is built in a way that cannot be rewritten safely.")
+        unsafe = Refusal(f"'{kernel.title}' is built in a way that cannot be rewritten safely.")
+        raise next(iter(refusals), unsafe)
 
     def _compare(
         self, kernel: Kernel, code: Code, routine: Routine, bodies: Mapping[Routine, Stack]
@@ -131,7 +133,7 @@ class Surgery:
 
     def _write(self) -> None:
         code, wiring = self._code, self._wiring
-        for outputs, inputs in wiring.new_lists.items():
+        for outputs, inputs in wiring.new.items():
             owner = code.sprite(outputs.owner) if outputs.owner else code.stage
             self._editor(code.sprites[1] if code.archive.is_sprite else owner).declare(inputs)
         self._editors.clear()  # one knows only the names that were there when it was made

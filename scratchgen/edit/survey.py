@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from scratchgen.edit.code import Code
 from scratchgen.edit.footprint import footprint
 from scratchgen.edit.generated import generated_kernel
+from scratchgen.edit.inline import Bend, bends_of_sums
 from scratchgen.edit.kernels import XS, Kernel, all_close, close, discover
 from scratchgen.edit.naming import ROUGHLY, identify, true_value
 from scratchgen.edit.uses import Use, uses_of
@@ -38,6 +39,18 @@ class Function:
     def label(self) -> str:
         return label(self.activation)
 
+    @property
+    def name(self) -> str:
+        return self.activation.definition.name if self.activation else ""
+
+    def is_scaled_by(self, kernel: Kernel) -> bool:
+        """Whether a kernel gives this function's slope times something, such as a rate."""
+        slopes = self._slopes
+        for table in (kernel.table, [*map(kernel.at, self.forwards[0].table)]):
+            if table[0] and all_close([y / table[0] * slopes[0] for y in table], slopes, ROUGHLY):
+                return True
+        return False
+
     def taken_by(self, kernel: Kernel) -> Takes | None:
         """Whether a kernel gives this function's slope, and from what."""
         pairs = zip(self.forwards[0].table, self._slopes, strict=True)
@@ -61,6 +74,15 @@ class Survey:
         inner = {kernel.routine for kernel in self.kernels}
         self.uses: dict[Kernel, list[Use]] = {k: uses_of(code, k, inner) for k in self.kernels}
         self.functions = self._functions()
+
+    @cached_property
+    def routines(self) -> set[Routine]:
+        """The kernels' scripts, with those that they call."""
+        return {each for kernel in self.kernels for each in kernel.footprint.routines}
+
+    @cached_property
+    def inline(self) -> list[Bend]:
+        return bends_of_sums(self.code, self.routines)
 
     def _functions(self) -> list[Function]:
         by_table: dict[tuple[str, ...], Function] = {}

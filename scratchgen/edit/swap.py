@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scratchgen import lookup
-from scratchgen.edit.choosing import kernels_named, main_function
+from scratchgen.edit.choosing import kernels_named, main_function, refuse_inline_layers
 from scratchgen.edit.code import Code, title
-from scratchgen.edit.kernels import Kernel
-from scratchgen.edit.pairing import pair
+from scratchgen.edit.kernels import Kernel, close
+from scratchgen.edit.naming import fits, true_value
+from scratchgen.edit.pairing import Plan, layer_lists, pair
 from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.saving import Edited, FileName, Project, studying, written
 from scratchgen.edit.surgery import Surgery
@@ -87,6 +88,10 @@ def _swapped(
     slopes = kernels_named(survey, _listed(backward), sprite)
     chosen = _forwards(survey, _listed(blocks), sprite, slopes)
     plan = pair(survey, chosen, slopes, forward_only=forward_only)
+    if not blocks:
+        main = next(iter(plan.forwards.values()))
+        refuse_inline_layers(survey, main, layer_lists(survey, plan.forwards))
+    _keep_corners(plan, activation)
     surgery = Surgery(survey, plan, activation)
     edited = surgery.perform()
 
@@ -115,6 +120,16 @@ def _swapped(
         left_alone=left,
         notes=surgery.remarks,
     )
+
+
+def _keep_corners(plan: Plan, activation: Activation) -> None:
+    """Authors differ over the slope at 0. Swapping a function for itself keeps their choice."""
+    for kernel, function in list(plan.slopes.items()):
+        is_same = not kernel.record and fits(activation, function.forwards[0].table, False)
+        is_right = is_same and fits(activation, kernel.table, True)
+        if is_right and not close(kernel.at(0.0), true_value(activation, 0.0, True)):
+            del plan.slopes[kernel]
+            plan.rewirings = [each for each in plan.rewirings if each.slope.kernel is not kernel]
 
 
 def _listed(names: Sequence[str]) -> Sequence[str]:

@@ -20,6 +20,7 @@ class Use:
     inputs: frozenset[Cell]  # that, and wherever else the input is put
     outputs: frozenset[Cell]
     stores: tuple[Site, ...] = ()  # the caller's statements that put them there
+    result_stores: tuple[Site, ...] = ()  # of those, the ones for the outputs
     value: Hashable = None  # equal for two calls in one script that pass the same value
 
 
@@ -63,7 +64,9 @@ class _Trace:
             stores = tuple(store for _, store in (*before, *after))
             ends = frozenset(inputs), frozenset(outputs)
             key = (self._routine, value)
-            found.append(Use(kernel, (site,), origin, *ends, stores, key))
+            found.append(
+                Use(kernel, (site,), origin, *ends, stores, tuple(s for _, s in after), key)
+            )
         return found
 
     def _stack(self, body: Stack) -> None:

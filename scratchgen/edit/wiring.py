@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from scratchgen.edit.code import Cell, Code, Site
+from scratchgen.edit.code import STORES, Cell, Code, Site
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.pairing import Rewiring, is_overwritten
 from scratchgen.edit.refusal import Refusal, quoted
@@ -20,25 +20,30 @@ class Wiring:
     code: Code
     reads: dict[Kernel, List] = field(default_factory=dict)
     saves: dict[Kernel, List | Variable] = field(default_factory=dict)
-    new_lists: dict[Cell, List] = field(default_factory=dict)  # by the outputs that each is beside
+    new: dict[Cell, List | Variable] = field(
+        default_factory=dict
+    )  # by the outputs that each is beside
     # Statements in other scripts that pass a single value or store one, and what replaces them.
     statements: dict[tuple[Routine, str], Stack] = field(default_factory=dict)
     notes: dict[Routine, list[str]] = field(default_factory=dict)
 
     def connect(self, rewiring: Rewiring) -> None:
         slope, outputs = rewiring.slope, rewiring.outputs
-        if slope.kernel.record or not outputs.is_list:
+        if slope.kernel.record:
             raise _cannot(rewiring)
         inputs = self._intact_inputs(rewiring) or self._saved_inputs(rewiring)
         note = f"reads '{inputs.name}' instead of '{outputs.name}'"
-        if slope.kernel.source.is_list:
+        if slope.kernel.source.is_list and isinstance(inputs, List):
             self.reads[slope.kernel] = inputs
             self._note(slope.kernel.routine, note)
             return
         (site,) = slope.calls
         slot = slope.kernel.source.id or ""
         passed = site.block.inputs.get(slot) or Literal("")
-        turned = rerouted(self.code, site.routine, passed, outputs, inputs)
+        if isinstance(inputs, List):
+            turned = rerouted(self.code, site.routine, passed, outputs, inputs)
+        else:
+            turned = inputs if self.code.cell(site.routine, passed) == outputs else passed
         if turned is passed:
             raise _cannot(rewiring)
         self._replace(
@@ -58,11 +63,15 @@ class Wiring:
             return None
         return source.as_list
 
-    def _saved_inputs(self, rewiring: Rewiring) -> List:
+    def _saved_inputs(self, rewiring: Rewiring) -> List | Variable:
         outputs = rewiring.outputs
-        if outputs not in self.new_lists:
-            self.new_lists[outputs] = self._new(f"inputs of {outputs.name}", List)
-        inputs = self.new_lists[outputs]
+        if outputs not in self.new:
+            self.new[outputs] = (
+                self._new(f"inputs of {outputs.name}", List)
+                if outputs.is_list
+                else self._new(f"input of {outputs.name}", Variable)
+            )
+        inputs = self.new[outputs]
         for use in rewiring.forwards:
             if use.kernel.record:
                 raise _cannot(rewiring)
@@ -73,22 +82,26 @@ class Wiring:
                 self._save_in_caller(use, rewiring, inputs)
         return inputs
 
-    def _save_in_caller(self, use: Use, rewiring: Rewiring, inputs: List) -> None:
+    def _save_in_caller(self, use: Use, rewiring: Rewiring, inputs: List | Variable) -> None:
         """The block remembers its input, and its caller stores that beside the result."""
         kernel, code = use.kernel, self.code
         if kernel not in self.saves:
             self.saves[kernel] = self._new("last activation input", Variable)
         last = self.saves[kernel]
-        stores = [s for s in use.stores if code.written(s.routine, s.block) == rewiring.outputs]
+        stores = [
+            s for s in use.result_stores if code.written(s.routine, s.block) == rewiring.outputs
+        ]
         for site in stores:
-            is_result = code.cell(site.routine, site.block.inputs.get("ITEM")) == kernel.sink
+            stored = site.block.inputs.get(STORES[site.block.opcode])
+            is_result = code.cell(site.routine, stored) == kernel.sink
             is_placed = site.block.inputs.get("INDEX") not in (Literal("last"), Literal("random"))
-            if site.block.opcode == "data_insertatlist" or not is_placed:
+            if site.block.opcode == "data_insertatlist" or not (is_placed and is_result):
                 raise _cannot(rewiring)
-            if is_result:
-                both = (*saving(inputs, site.block, last), site.block)
-                self._replace(site, both, f"saves the inputs in '{inputs.name}'")
-        if not any((site.routine, site.block.id) in self.statements for site in stores):
+            save = (
+                saving(inputs, site.block, last) if isinstance(inputs, List) else [inputs.set(last)]
+            )
+            self._replace(site, (*save, site.block), f"saves the inputs in '{inputs.name}'")
+        if not stores:
             raise _cannot(rewiring)
 
     def _new(self, stem: str, kind: type[_Named]) -> _Named:

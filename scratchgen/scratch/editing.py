@@ -43,6 +43,11 @@ def count_calls(target: Json, proccode: str) -> int:
     return sum(entry.get("mutation", {}).get("proccode") == proccode for entry in calls)
 
 
+def count_definitions(target: Json) -> int:
+    entries = (entry for entry in target["blocks"].values() if isinstance(entry, dict))
+    return sum(entry["opcode"] == "procedures_definition" for entry in entries)
+
+
 class ScriptEditor(ScriptWriter):
     """Also replaces scripts. It never changes an entry that it did not write, but swaps in a copy.
 

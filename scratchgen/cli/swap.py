@@ -1,0 +1,75 @@
+"""`scratchgen swap`."""
+
+import click
+
+from scratchgen.cli import common, editing
+from scratchgen.edit.survey import label
+from scratchgen.edit.swap import swap
+from scratchgen.lookup import Span
+
+
+@click.command("swap")
+@click.argument("project")
+@click.argument("activation")
+@editing.out_option
+@click.option(
+    "--block", "blocks", metavar="NAME", multiple=True, help="Swap this block. Can be repeated."
+)
+@click.option(
+    "--backward", metavar="NAME", multiple=True, help="A block for its derivative. Can be repeated."
+)
+@click.option("--sprite", metavar="NAME", help="Look only at the blocks of this sprite, or Stage.")
+@click.option(
+    "--forward-only", is_flag=True, help="The project does not learn: need no derivative."
+)
+@common.range_option
+@common.force_option
+def command(
+    project: str,
+    activation: str,
+    out: str,
+    blocks: tuple[str, ...],
+    backward: tuple[str, ...],
+    sprite: str | None,
+    forward_only: bool,
+    span: Span | None,
+    force: bool,
+) -> None:
+    """Copy PROJECT to OUT, with ACTIVATION in place of the one that it has.
+
+    The blocks keep their names, so the scripts that use them need no change. Their derivatives
+    are swapped with them. If the whole job cannot be done, nothing is written.
+
+    \b
+    Examples:
+      scratchgen swap mine.sb3 remoid -o new.sb3
+      scratchgen swap mine.sb3 gelu --block "squash 1" -o new.sb3
+    """
+    done = swap(
+        project,
+        activation,
+        out,
+        blocks=blocks,
+        backward=backward,
+        sprite=sprite,
+        forward_only=forward_only,
+        span=span,
+        force=force,
+    )
+    new = label(done.activation)
+    click.echo(f"Wrote {done.path}. The new blocks were tested against the mathematics.")
+    for each in done.changes:
+        what = {
+            "forward": [f"was {each.was}, and is now {new}"],
+            "backward": [f"now uses the derivative of {new}"],
+            "caller": [],
+        }[each.role]
+        click.echo(f"  '{each.block}' in '{each.sprite}' {'; it '.join([*what, *each.notes])}.")
+    for each in done.left_alone:
+        click.echo(f"  '{each.block}' in '{each.sprite}' is still {each.was}.")
+    for note in done.notes:
+        click.echo(note)
+    editing.warn_of_size(done)
+    click.echo(editing.how_to_open(done))
+    if any(each.was not in ("", new) for each in done.changes):
+        click.echo("Weights that it learned before suit the old activation, so train it again.")

@@ -1,0 +1,201 @@
+"""`add`: an activation's blocks in one of a project's own sprites."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from scratchgen import lookup
+from scratchgen.compiler.blocks import Blocks
+from scratchgen.compiler.names import ROLES, Binding
+from scratchgen.compiler.record import Record
+from scratchgen.compiling import compile_all
+from scratchgen.edit import generated
+from scratchgen.edit.code import Code, bare_words, title
+from scratchgen.edit.footprint import footprint
+from scratchgen.edit.saving import Edited, FileName, Project, studying, written
+from scratchgen.errors import InputError
+from scratchgen.lookup import Span, Specs
+from scratchgen.runtime.program import Routine, Sprite
+from scratchgen.runtime.target import unknown
+from scratchgen.scratch.archive import Archive
+from scratchgen.scratch.editing import ScriptEditor, count_definitions, editable
+
+_ONE_VALUE, _ON_LISTS = ROLES[:2], ROLES[2:]
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The project's own lists, for one pair of list blocks. Those left out are made new."""
+
+    input: str | None = None
+    output: str | None = None
+    output_gradient: str | None = None  # what the backward pass is given
+    input_gradient: str | None = None  # what it passes on
+
+
+@dataclass(frozen=True)
+class AddedBlock:
+    record: Record
+    is_update: bool
+
+    @property
+    def proccode(self) -> str:
+        return self.record.names.signature(self.record.role).proccode
+
+
+@dataclass(frozen=True, kw_only=True)
+class Added(Edited):
+    sprite: str
+    blocks: list[AddedBlock]
+
+
+def add(
+    project: Project,
+    specs: Specs,
+    out: FileName,
+    *,
+    sprite: str | None = None,
+    layers: Sequence[Layer] = (),
+    name: str | None = None,
+    span: Span | None = None,
+    force: bool = False,
+) -> Added:
+    """Write what `added` makes."""
+
+    def edit(archive: Archive) -> Added:
+        return added(archive, specs, sprite=sprite, layers=layers, name=name, span=span)
+
+    return written(project, out, edit, force=force)
+
+
+def added(
+    project: Project,
+    specs: Specs = "remoid",
+    *,
+    sprite: str | None = None,
+    layers: Sequence[Layer] = (),
+    name: str | None = None,
+    span: Span | None = None,
+) -> Added:
+    """A copy of the project with these activations' blocks, and a pair for each of `layers`."""
+    activations = lookup.activations(lookup.listed(specs) or "remoid", name=name, span=span)
+
+    def edit(archive: Archive) -> Added:
+        code = Code(editable(archive))
+        owner = _only_sprite(code) if sprite is None else code.sprite(sprite)
+        for layer in layers:
+            for each in filter(None, asdict(layer).values()):
+                _require_list(code, owner, each)
+        return _write(code, owner, compile_all(activations), layers)
+
+    return studying(project, edit)
+
+
+def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[Layer]) -> Added:
+    plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in compiled]
+    report = [
+        AddedBlock(record, _earlier(code, sprite, record) is not None)
+        for _, records in plans
+        for record in records
+    ]
+    proccodes = [each.proccode for each in report]
+    if twice := next((each for each in proccodes if proccodes.count(each) > 1), None):
+        raise InputError(f"There would be two blocks called '{twice}'. Ask for each only once.")
+    for blocks, records in plans:
+        generated.refuse_clashes(code, sprite, blocks, records)
+    borrowed = code.borrowed() if code.archive.is_sprite else []
+    editor = ScriptEditor(code.archive, sprite.stored, borrowed)
+    hats: dict[str, Record] = {}
+    fresh = []
+    for blocks, records in plans:
+        generated.declare_state(editor, blocks, records)
+        for record in records:
+            script = blocks.script(record.role, record.binding)
+            if old := _namesake(sprite, record):
+                hats[hat := old.script.hat.id or ""] = record
+                editor.replace_body(hat, generated.body_for(old, script), script.comment)
+            else:
+                fresh.append((script, record))
+    keys = editor.add(script for script, _ in fresh)
+    hats.update(zip(keys, (record for _, record in fresh), strict=True))
+    editor.validate()
+    generated.replay(code.archive, sprite.stored, hats)
+    return Added(archive=code.archive, sprite=sprite.name, blocks=report)
+
+
+def _only_sprite(code: Code) -> Sprite:
+    """With a single sprite, it or the Stage: whichever has more custom blocks."""
+    if code.sprites[2:]:
+        names = "".join(f'\n  --sprite "{each.name}"' for each in (*code.sprites[1:], code.stage))
+        raise InputError(f"Which sprite should get the blocks? Add one of these:{names}")
+    return max(reversed(code.sprites), key=lambda each: count_definitions(each.stored))
+
+
+def _require_list(code: Code, sprite: Sprite, name: str) -> None:
+    if code.archive.is_sprite:
+        code.borrowed()  # the Stage's lists are known only from the blocks that use them
+    if code.named(sprite, name, is_list=True):
+        return
+    if owner := next((each for each in code.sprites if each.own(name, True)), None):
+        raise InputError(
+            f"The list '{name}' is for the sprite '{owner.name}' only, so blocks in "
+            f"'{sprite.name}' cannot use it. Try --sprite \"{owner.name}\"."
+        )
+    lists = (each.name for each in (*sprite.places, *code.stage.places) if each.is_list)
+    raise unknown("list", name, lists, f"'{sprite.name}'")
+
+
+def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterator[Record]:
+    """Binding a layer adds the blocks for one value if they are missing, and never changes them."""
+    activation = blocks.activation
+    singles = [Record(activation, role) for role in _ONE_VALUE]
+    theirs = [_namesake(sprite, each) for each in singles]
+    if not (layers and all(each and generated.record_of(each) for each in theirs)):
+        yield from singles
+    records = map(generated.record_of, sprite.procedures.values())
+    known = {
+        r.binding.label: r.binding for r in records if r and r.names.activation == activation.name
+    }
+    for layer in layers or [Layer()]:
+        binding = _binding(layer, known)
+        known[binding.label] = binding
+        yield from (Record(activation, role, binding) for role in _ON_LISTS)
+
+
+def _binding(layer: Layer, known: dict[str, Binding]) -> Binding:
+    """A pair is named after its first list. One that fills another list is another pair."""
+    given = {key: name for key, name in asdict(layer).items() if name}
+    first = next(iter(given.values()), "")
+    for words in (first, f"{first} to {layer.output}"):
+        # In a block's name, Scratch reads % as an argument and a backslash as its escape.
+        label = " ".join(
+            "".join(c if c.isprintable() and c not in "%\\" else "_" for c in words).split()
+        )
+        old = known.get(label := label or "_" * bool(given), Binding(label))
+        new = replace(old, **given)
+        if old.input in (None, new.input) and old.output in (None, new.output):
+            return new
+    raise InputError(f"There are blocks for a list named like '{first}'. Choose another --name.")
+
+
+def _namesake(sprite: Sprite, record: Record) -> Routine | None:
+    return sprite.procedures.get(record.names.signature(record.role).proccode)
+
+
+def _earlier(code: Code, sprite: Sprite, record: Record) -> Routine | None:
+    """The block that this one updates. Any other block that looks like it is the user's."""
+    words = bare_words(record.names.signature(record.role).proccode)
+    old = _namesake(sprite, record)
+    alike = (each for proccode, each in sprite.procedures.items() if bare_words(proccode) == words)
+    if (routine := old or next(alike, None)) is None:
+        return None
+    if not (old and generated.record_of(old)):
+        whose = "of its own"
+    elif (found := footprint(code, old)) and generated.generated_kernel(code, found):
+        return old
+    else:
+        whose = "that has been changed in Scratch"
+    raise InputError(
+        f"'{sprite.name}' already has a block '{title(routine)}' {whose}. To change what that "
+        "block computes, use 'scratchgen swap'. To keep it and add the new blocks too, give them "
+        f'another name, as in --name "new {record.activation.name}".'
+    )
