@@ -1,7 +1,7 @@
 """Writes the repository's generated files: the catalogue's gallery and the REMOID examples.
 
-From the root: `python -m docs.generate`. With `--editor` it also takes the screenshot of the real
-editor again, which needs what the tests need.
+From the root: `python -m docs.generate`. The PDFs need Chrome, Edge or Chromium. With `--editor` it
+also takes the screenshot of the real editor again, which needs what the tests need.
 """
 
 import sys
@@ -9,9 +9,16 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from scratchgen import Activation, activation, activations, build, catalogue_names
+from scratchgen import (
+    Activation,
+    activation,
+    activations,
+    build,
+    catalogue_names,
+    handout,
+    plot_svg,
+)
 from scratchgen.classroom.curves import graph
-from scratchgen.classroom.plot import plot_svg
 
 DOCS = Path(__file__).resolve().parent
 EXAMPLES = [DOCS.parent / "examples" / name for name in ("remoid.sb3", "remoid.sprite3")]
@@ -52,7 +59,7 @@ def _photograph_the_editor() -> None:
         editor.page.set_viewport_size({"width": 1500, "height": 700})
         editor.open(EXAMPLES[0])
         editor.green_flag()
-        editor.page.get_by_text("My Blocks", exact=True).first.click()
+        editor.page.locator("#myBlocks").click()
         top = min(box.y for box in editor.boxes())
         editor.request("show", x=48, y=top, width=1, height=1, zoom=0.82)
         editor.page.wait_for_timeout(1500)  # the palette scrolls smoothly
@@ -65,5 +72,7 @@ if __name__ == "__main__":
         path.write_text(text, "utf-8", newline="\n")
     for path in EXAMPLES:
         build(path, force=True)
+    for name, answers in (("remoid-handout.pdf", False), ("remoid-answers.pdf", True)):
+        handout("remoid", DOCS.parent / "examples" / name, answers=answers)
     if "--editor" in sys.argv:
         _photograph_the_editor()

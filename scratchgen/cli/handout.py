@@ -52,6 +52,9 @@ def command(
       scratchgen handout remoid --answers -o answers.pdf
       scratchgen handout relu "x*tanh(x)" --seed 2 -o lesson.html
     """
+    if typo := next((spec for spec in specs if spec.startswith("--")), None):
+        options = [option for parameter in command.params for option in parameter.opts]
+        raise click.NoSuchOption(typo, possibilities=options)
     wanted = [*(catalogue_names() if everything else ()), *specs]
     if not wanted:
         raise click.UsageError("Name an ACTIVATION for the lesson, or add --all.")

@@ -25,6 +25,7 @@ from scratchgen.formula.nodes import (
 from scratchgen.formula.printer import number_text
 
 _MOST_CASES = 8
+_LONGEST_NAME = 20  # a longer one loses its middle
 _DEEPEST = 14  # keeps towers of fractions and powers within a page
 _LOOSE, _AND, _COMPARE, _SUM, _PRODUCT, _FRACTION, _POWER, _ATOM = range(8)
 _SIGNS = {"-": "−", "<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
@@ -103,7 +104,10 @@ def _cases(node: Node) -> list[tuple[Node, Node | None]]:
 
 
 def _token(tag: str, text: str, attributes: str = "", space: float = 0) -> _Box:
-    ems = (1.05 if unicodedata.east_asian_width(letter) in "WF" else 0.66 for letter in text)
+    if tag == "mi" and len(text) > _LONGEST_NAME:
+        text = f"{text[:10]}…{text[-7:]}"
+    wide = (letter in "MW" or unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    ems = (1.05 if is_wide else 0.66 for is_wide in wide)
     return _Box(f"<{tag}{attributes}>{escape(text)}</{tag}>", sum(ems) + space)
 
 

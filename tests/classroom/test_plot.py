@@ -46,15 +46,20 @@ def test_a_step_is_two_level_lines_with_a_hollow_and_a_filled_dot():
     assert fills[max(fills)] == "fill: #ffffff"
 
 
+def test_a_jump_too_small_to_see_is_magnified():
+    assert texts(plot_svg([activation("remoid")]))[-2:] == ["9", "9.09"]
+    assert texts(plot_svg([activation("binary_step")]))[-1] == "x"
+
+
 def test_only_the_derivative_is_dashed():
     svg = plot_svg([activation("gelu")])
     assert ["dasharray" in paths(svg, part)[0].get("style") for part in COLOURS] == [False, True]
 
 
 def test_a_blank_has_the_same_axes_and_nothing_else():
-    full, blank = (plot_svg([activation("remoid")], blank=each) for each in (False, True))
-    assert texts(full) == ["remoid", "derivative", *texts(blank)]
-    assert not any(word in blank for word in ("remoid", *COLOURS.values()))
+    full, blank = (plot_svg([activation("relu")], blank=each) for each in (False, True))
+    assert texts(full) == ["relu", "derivative", *texts(blank)]
+    assert not any(word in blank for word in ("relu", *COLOURS.values()))
 
 
 def test_an_svg_leaves_its_page_alone():

@@ -15,7 +15,9 @@ def facts(graph: Graph) -> list[str]:
     """Sentences about the part of the function that the graph shows."""
     curve = graph.function
     places = places_for(curve.heights)
-    low, high = (rounded(y, places - 1) for y in curve.heights)
+    lone = (each.value for each in curve.jumps if math.isfinite(each.value))  # on no piece
+    heights = [*curve.heights, *lone]
+    low, high = (rounded(y, places - 1) for y in (min(heights), max(heights)))
     poles = [each for each in curve.jumps if math.isinf(each.left) or math.isinf(each.right)]
     jumps = [each for each in curve.jumps if each not in poles]
     shown = f"From x = {written(graph.span[0])} to {written(graph.span[1])}"
@@ -66,6 +68,8 @@ def _place(x: float) -> str:
 def _direction(curve: Curve) -> str:
     noise = 1e-9 * (curve.heights[1] - curve.heights[0])
     changes = [b - a for a, b in pairwise(y for piece in curve.pieces for _, y in piece)]
+    steps = (pairwise((each.left, each.value, each.right)) for each in curve.jumps)
+    changes += [b - a for step in steps for a, b in step if math.isfinite(b - a)]
     if min(changes) >= -noise:
         return "As x grows, the result never goes down."
     if max(changes) <= noise:
