@@ -60,11 +60,13 @@ def command(
     click.echo(f"Wrote {done.path}. The new blocks were tested against the mathematics.")
     for each in done.changes:
         what = {
-            "forward": [f"was {each.was}, and is now {new}"],
-            "backward": [f"now uses the derivative of {new}"],
-            "caller": [],
+            "forward": f"was {each.was}, and is now {new}.",
+            "backward": f"now uses the derivative of {new}.",
+            "caller": "helps the derivative.",
         }[each.role]
-        click.echo(f"  '{each.block}' in '{each.sprite}' {'; it '.join([*what, *each.notes])}.")
+        click.echo(f"  '{each.block}' in '{each.sprite}' {what}")
+        for note in each.notes:
+            click.echo(f"      It {note}.")
     for each in done.left_alone:
         click.echo(f"  '{each.block}' in '{each.sprite}' is still {each.was}.")
     for note in done.notes:

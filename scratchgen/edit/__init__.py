@@ -4,7 +4,7 @@
 |------------------------------------|--------------------------------------------------|
 | What the scripts mention, and when | `code`, `footprint`, `flow`, `uses`, `inline`    |
 | What a block does when it is run   | `bench`, `kernels`, `naming`, `generated`        |
-| Which blocks belong together       | `survey`, `choosing`, `pairing`                  |
+| Which blocks belong together       | `survey`, `choosing`, `links`, `pairing`         |
 | New bodies, and proof of them      | `wiring`, `rewrite`, `proof`, `surgery`          |
 | What users call                    | `add`, `inspection`, `swap`, `saving`, `refusal` |
 """

@@ -12,7 +12,6 @@ from scratchgen.runtime.target import unknown
 
 # With no derivative beside them, these are more likely to clip or threshold something else.
 _DOUBTFUL = ("hardtanh", "binary_step", "binary_perceptron", "sinusoid", "gaussian")
-_SQUASHING = ("sigmoid", "tanh", "hardsigmoid", "softsign")  # as an output layer has
 
 
 def main_function(survey: Survey, sprite: Sprite | None = None) -> Function | None:
@@ -26,7 +25,7 @@ def main_function(survey: Survey, sprite: Sprite | None = None) -> Function | No
 
     def rank(function: Function) -> tuple[float, ...]:
         calls = sum(len(use.calls) for each in function.forwards for use in survey.uses[each])
-        is_output = function is last and function.name in _SQUASHING
+        is_output = function is last and function.squashes
         is_known = function.activation is not None
         return (
             function in in_use,
@@ -44,7 +43,7 @@ def main_function(survey: Survey, sprite: Sprite | None = None) -> Function | No
 def refuse_inline_layers(survey: Survey, main: Function, ours: Collection[Cell]) -> None:
     """With a layer's activation inline, the blocks are half the job, or only the output's."""
     for bend in survey.inline:
-        if bend.origin not in ours and (bend.mark == "corner" or main.name in _SQUASHING):
+        if bend.origin not in ours and (bend.mark == "corner" or main.squashes):
             raise Refusal(
                 f"{quoted(bend.routine)} seems to have an activation inline, among its other "
                 f"blocks, where it cannot be swapped. To swap only the {main.label} blocks, name "

@@ -30,6 +30,7 @@ class Footprint:
     reach: float = 0  # the largest literal among the positions and counts
     effects: list[Block] = field(default_factory=list)  # statements that do more than compute
     loops: bool = False
+    draws: bool = False  # it picks random numbers
     bends: bool = False  # it can do more with its data than add it up
 
     @property
@@ -98,6 +99,8 @@ class _Survey:
             if cell.kind != "argument" and (cell.is_list or cell not in found.written):
                 found.given[cell] = None
         if target := code.written(routine, block):
+            if block.opcode == "data_replaceitemoflist":
+                found.given[target] = None  # the items that it skips pass through
             found.written.pop(target, None)
             found.written[target] = None
             if not target.is_list:
@@ -123,6 +126,7 @@ class _Survey:
             self._positions.append((routine, node.inputs["INDEX"]))
         if node.opcode in _COMPARISONS:
             self._comparisons.append((routine, node))
+        self.found.draws |= node.opcode == "operator_random"
         self.found.bends |= node.opcode not in _PLAIN and node.opcode.startswith("operator_")
         return node.opcode in OPCODES and node.opcode.startswith(("operator", "data", "argument"))
 

@@ -41,7 +41,7 @@ def bends_of_sums(code: Code, skipped: Collection[Routine]) -> list[Bend]:
         site.routine
         for sites in code.index.writes.values()
         for site in sites
-        if _is_weighted_sum(site.block)
+        if is_weighted_sum(site.block)
     }
     scans = [_Scan(code, each, (), sums=True) for each in _in_use(code, adders, skipped)]
     direct = [bend for scan in scans for bend in scan.bends()]
@@ -76,7 +76,7 @@ class _Scan:
         if not (target := self._code.written(self._routine, block)):
             return
         stored = block.inputs.get(STORES[block.opcode])
-        is_sum = self._sums and _is_weighted_sum(block)
+        is_sum = self._sums and is_weighted_sum(block)
         origin = target if is_sum else self._origin(stored)
         if target.is_list:
             self.filled.update([target] if origin else [])
@@ -138,7 +138,7 @@ def _is_exponential(node: Expression) -> bool:
     return isinstance(node, Block) and node.fields.get("OPERATOR") == "e ^"
 
 
-def _is_weighted_sum(block: Block) -> bool:
+def is_weighted_sum(block: Block) -> bool:
     """Whether a statement adds up products, each of a list's item and something that varies."""
     stored = block.inputs.get(STORES.get(block.opcode, ""))
     adds = isinstance(stored, Block) and stored.opcode == "operator_add"

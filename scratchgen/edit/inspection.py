@@ -1,19 +1,20 @@
 """`inspect`: the activations that a project already computes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from scratchgen.edit.choosing import main_function
 from scratchgen.edit.code import Code, title
 from scratchgen.edit.kernels import XS, Kernel, close
+from scratchgen.edit.links import Link, links_of
 from scratchgen.edit.naming import ROUGHLY, fits, known, true_value
+from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.saving import Project, studying
 from scratchgen.edit.survey import Function, Survey, label, named
 from scratchgen.formula.activation import Activation
 from scratchgen.scratch.archive import Archive
-
-Given = Literal["input", "output"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Finding:
     activation: Activation | None  # None for a function that is not in the catalogue
     reads: tuple[str, ...]  # such as "list 'dot1'"; the gradient comes second
     writes: str
-    given: Given  # whether a derivative works from the layer's inputs or from its outputs
+    given: Link  # whether a derivative works from the layer's inputs or from its outputs
     is_exact: bool  # not so with, say, 2.718 for e
     is_generated: bool
     is_used: bool
@@ -67,7 +68,7 @@ def _findings(survey: Survey) -> Iterator[tuple[Kernel, Finding]]:
         owner = owners.get(kernel)
         activation = owner.activation if owner else None
         is_slope = not owner or kernel in owner.slopes
-        given: Given = "input"
+        given: Link = "input"
         if owner and is_slope:
             takes = owner.slopes[kernel]
             given = takes if takes != "either" else _given(survey, owner, kernel) or "input"
@@ -100,15 +101,16 @@ def _findings(survey: Survey) -> Iterator[tuple[Kernel, Finding]]:
         )
 
 
-def _given(survey: Survey, function: Function, slope: Kernel) -> Given | None:
-    origins = {use.origin for use in survey.uses[slope]}
+def _given(survey: Survey, function: Function, slope: Kernel) -> Link | None:
     forwards = [use for each in function.forwards for use in survey.uses[each]]
-    if any(origins & use.outputs for use in forwards):
-        return "output"
-    return "input" if any(origins & use.inputs for use in forwards) else None
+    links: set[Link] = set()
+    with suppress(Refusal):
+        for use in survey.uses[slope]:
+            links.update(links_of(survey.code, forwards, use, function.slopes[slope]).values())
+    return "output" if "output" in links else next(iter(links), None)
 
 
-def _lone_slope(kernel: Kernel) -> tuple[Activation | None, Given]:
+def _lone_slope(kernel: Kernel) -> tuple[Activation | None, Link]:
     """What a block is the derivative of, where no block computes that."""
     if kernel.record:
         return kernel.record.activation, "input"

@@ -31,7 +31,7 @@ _TRIALS = (*XS[:8], 0.0)  # for each input. Some derivatives only ask whether an
 _MOST_INPUTS = 8
 _MOST_ORDERS = 4
 _SHORTEST, _LONGEST = 24, 40_000  # items in a probing list
-_MIXTURES = 12
+_MIXTURES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +58,20 @@ class Kernel:
     @property
     def is_placed(self) -> bool:
         """Whether its caller tells it which part of a list to work on."""
+        return bool(self._places)
+
+    @property
+    def _places(self) -> list[Cell]:
         counting = self.footprint.counting
-        return any(each.kind == "argument" and each in counting for each in self.footprint.given)
+        return [
+            each for each in self.footprint.given if each.kind == "argument" and each in counting
+        ]
+
+    def start_argument(self, *, of_source: bool) -> Cell | None:
+        """The argument that says where its inputs, or its results, start."""
+        start = self.filled[0] + self.source_shift * of_source
+        near = (each for each in self._places if 0 <= to_number(self.scene[each][0]) - start <= 1)
+        return next(near, None)
 
     def at(self, x: float, gradient: float = 1.0) -> float:
         values = {self.source: x} | ({self.gradient: gradient} if self.gradient else {})
@@ -219,6 +231,7 @@ def _placed(kernel: Kernel) -> Kernel | None:
     scenes = list(kernel.mixtures())
     steps = [("source_shift", kernel.source, scenes)]
     if gradient := kernel.gradient:
+        kernel = replace(kernel, gradient_shift=-kernel.filled[0])  # any item, while all are 1
         flat = [_uniform(scene, {gradient: 1.0}) for scene in scenes]
         steps = [("source_shift", kernel.source, flat), ("gradient_shift", gradient, scenes)]
     for shift, cell, shown in steps:

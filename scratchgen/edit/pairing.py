@@ -2,19 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
-from scratchgen.edit.code import STORES, Cell, Code, Site
+from scratchgen.edit.code import Cell, Code
 from scratchgen.edit.flow import overwriter
 from scratchgen.edit.inline import bends_of
 from scratchgen.edit.kernels import Kernel
+from scratchgen.edit.links import Link, links_of, may_get_copies, typed_places
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.survey import Function, Survey, Takes
 from scratchgen.edit.uses import Use
 from scratchgen.scratch.editing import count_calls
-from scratchgen.scratch.tree import Block
-
-_Link = Literal["input", "output"]
 
 
 @dataclass(frozen=True)
@@ -67,13 +64,15 @@ def layer_lists(survey: Survey, forwards: Iterable[Kernel]) -> set[Cell]:
 
 def _refuse_inline_slopes(survey: Survey, plan: Plan) -> None:
     """A layer that has a block for its derivative may have a second one written out elsewhere."""
-    # A flat list holds other layers' values as well.
-    own = (each for each in plan.forwards if not each.is_placed)
-    for bend in bends_of(survey.code, layer_lists(survey, own), survey.routines):
-        raise Refusal(
-            f"{quoted(bend.routine)} works on the items of {bend.origin} in a way that may suit "
-            "only the old activation, as a derivative written inline does."
-        )
+    for function in dict.fromkeys(plan.forwards.values()):
+        lists = layer_lists(survey, (k for k in function.forwards if k in plan.forwards))
+        foreign = "corner" if function.squashes else "complement"
+        bends = bends_of(survey.code, lists, survey.routines)
+        if bend := next((each for each in bends if each.mark != foreign), None):
+            raise Refusal(
+                f"{quoted(bend.routine)} works on the items of {bend.origin} in a way that may "
+                f"suit only {function.label}, as a derivative written inline does."
+            )
 
 
 def is_overwritten(code: Code, cell: Cell, forwards: Sequence[Use], slope: Use) -> str | None:
@@ -111,7 +110,11 @@ class _Pairing:
 
     def run(self, forward_only: bool) -> None:
         self._plan.forwards |= dict.fromkeys(self._chosen, self._function)
-        linked = {use: self._links(use) for each in self._slopes for use in self._uses[each]}
+        linked = {
+            use: links_of(self._code, self._every_use, use, takes)
+            for each, takes in self._slopes.items()
+            for use in self._uses[each]
+        }
         for use, links in linked.items():
             if any(forward.kernel in self._chosen for forward in links):
                 self._take(use, links)
@@ -131,31 +134,11 @@ class _Pairing:
                 self._refuse_hidden_calls(kernel)
         if not forward_only:
             self._require_partners()
+            self._require_every_place()
 
-    def _links(self, slope: Use) -> dict[Use, _Link]:
-        links = {use: link for use in self._every_use if (link := self._link(use, slope))}
-        if not links and (original := _original(self._code, slope.origin)):
-            return {u: "input" for u in self._every_use if original in u.inputs - u.outputs}
-        return links
-
-    def _link(self, forward: Use, slope: Use) -> _Link | None:
-        origin, kernel = slope.origin, forward.kernel
-        if slope.value and slope.value == forward.value and not (origin and origin.is_list):
-            return "input"
-        if origin == kernel.source == kernel.sink and kernel.source_shift:  # two parts of one list
-            if (takes := self._slopes[slope.kernel]) == "either":
-                raise Refusal(
-                    f"'{slope.kernel.title}' reads {origin}, which holds both the inputs and the "
-                    f"outputs of '{kernel.title}', and it is not clear which it is given."
-                )
-            return takes
-        return (
-            "output" if origin in forward.outputs else "input" if origin in forward.inputs else None
-        )
-
-    def _take(self, slope: Use, links: dict[Use, _Link]) -> None:
+    def _take(self, slope: Use, links: dict[Use, Link]) -> None:
         kernel, origin, takes = slope.kernel, slope.origin, self._slopes[slope.kernel]
-        link: _Link = "output" if "output" in links.values() else "input"
+        link: Link = "output" if "output" in links.values() else "input"
         forwards = tuple(use for use, how in links.items() if how == link)
         if takes not in (link, "either"):
             raise Refusal(
@@ -163,7 +146,11 @@ class _Pairing:
                 f"given the {link} of '{forwards[0].kernel.title}'."
             )
         is_direct = all(use.value and use.value == slope.value for use in forwards)
-        is_doubtful = link == "output" or (takes == "either" and not (kernel.record or is_direct))
+        is_doubtful = link == "output" or (
+            takes == "either"
+            and not (kernel.record or is_direct)
+            and bool(origin and may_get_copies(self._code, origin))
+        )
         if origin and is_doubtful and (by := is_overwritten(self._code, origin, forwards, slope)):
             raise Refusal(
                 f"'{kernel.title}' reads {origin}, which {by} can change after "
@@ -227,6 +214,19 @@ class _Pairing:
                 * bool(paired and is_called)
             )
 
+    def _require_every_place(self) -> None:
+        """One block may serve several layers of a flat list, and its derivative only some."""
+        forwards = [use for use in self._every_use if use.kernel in self._chosen]
+        slopes = [use for k in self._slopes if k in self._plan.slopes for use in self._uses[k]]
+        if not all(use.kernel.is_placed for use in (*forwards, *slopes)):
+            return
+        ahead, back = typed_places(forwards), typed_places(slopes)
+        if ahead and back and len(ahead) > len(back):
+            raise Refusal(
+                f"'{forwards[0].kernel.title}' is used on {len(ahead)} parts of its list, and its "
+                f"derivative on only {len(back)}. If the others need none, add --forward-only."
+            )
+
     def _refuse_hidden_calls(self, kernel: Kernel) -> None:
         """Loose stacks, which people run by clicking them, are not among the scripts we follow."""
         routine = kernel.routine
@@ -238,25 +238,3 @@ class _Pairing:
                 f"'{kernel.title}' is used in a stack with no hat block, where it may be given "
                 "outputs. Put a hat on that stack, or delete it."
             )
-
-
-def _original(code: Code, cell: Cell | None) -> Cell | None:
-    """The list that a list is only ever a copy of, unless that one is copied into as well."""
-    sources = set(_copied(code, cell)) if cell and cell.is_list else set()
-    original = sources.pop() if len(sources) == 1 else None
-    return original if original and not any(_copied(code, original)) else None
-
-
-def _copied(code: Code, cell: Cell) -> list[Cell | None]:
-    """For each statement that stores into a list, the list that the item comes from as it is."""
-
-    def source(site: Site) -> Cell | None:
-        item = site.block.inputs.get("ITEM")
-        is_item = isinstance(item, Block) and item.opcode == "data_itemoflist"
-        return (
-            code.cell(site.routine, item.fields.get("LIST"))
-            if isinstance(item, Block) and is_item
-            else None
-        )
-
-    return [source(site) for site in code.index.writes[cell] if site.block.opcode in STORES]

@@ -43,6 +43,11 @@ class Function:
     def name(self) -> str:
         return self.activation.definition.name if self.activation else ""
 
+    @property
+    def squashes(self) -> bool:
+        """Whether it is of the kind that an output layer has."""
+        return self.name in ("sigmoid", "tanh", "hardsigmoid", "softsign")
+
     def is_scaled_by(self, kernel: Kernel) -> bool:
         """Whether a kernel gives this function's slope times something, such as a rate."""
         slopes = self._slopes

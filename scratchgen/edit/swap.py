@@ -116,7 +116,7 @@ def _swapped(
     return Swapped(
         archive=edited,
         activation=activation,
-        changes=changes,
+        changes=list(dict.fromkeys(changes)),
         left_alone=left,
         notes=surgery.remarks,
     )

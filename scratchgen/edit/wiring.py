@@ -29,7 +29,8 @@ class Wiring:
 
     def connect(self, rewiring: Rewiring) -> None:
         slope, outputs = rewiring.slope, rewiring.outputs
-        if slope.kernel.record:
+        # Outputs that were dropped at random tell the derivative something that inputs cannot.
+        if slope.kernel.record or any(use.kernel.footprint.draws for use in rewiring.forwards):
             raise _cannot(rewiring)
         inputs = self._intact_inputs(rewiring) or self._saved_inputs(rewiring)
         note = f"reads '{inputs.name}' instead of '{outputs.name}'"
