@@ -59,10 +59,10 @@ def _photograph_the_editor() -> None:
         editor.page.set_viewport_size({"width": 1500, "height": 700})
         editor.open(EXAMPLES[0])
         editor.green_flag()
-        editor.page.locator("#myBlocks").click()
+        editor.page.get_by_role("treeitem", name="My Blocks").click()
         top = min(box.y for box in editor.boxes())
-        editor.request("show", x=48, y=top, width=1, height=1, zoom=0.82)
-        editor.page.wait_for_timeout(1500)  # the palette scrolls smoothly
+        editor.request("show", x=32, y=top, width=1, height=1, zoom=0.82)
+        editor.page.wait_for_timeout(8000)  # the palette scrolls smoothly
         editor.screenshot(DOCS / "images" / "editor.png")
 
 
