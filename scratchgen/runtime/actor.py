@@ -39,13 +39,13 @@ class Actor:
         self.functions: dict[str, CellType] = {}  # its translated scripts, by symbol
         self.past_threshold: set[Routine] = set()  # its `when timer >` hats that are true now
         self.pose = Pose(
-            self._stored("x", 0),
-            self._stored("y", 0),
-            wrap_direction(self._stored("direction", 90)),
-            self._stored("size", 100),
-            int(max(0, min(self._stored("currentCostume", 0), len(sprite.costumes) - 1))),
+            self.stored_number("x", 0),
+            self.stored_number("y", 0),
+            wrap_direction(self.stored_number("direction", 90)),
+            self.stored_number("size", 100),
+            int(max(0, min(self.stored_number("currentCostume", 0), len(sprite.costumes) - 1))),
             bool(sprite.stored.get("visible", True)),
-            self._stored("volume", 100),
+            self.stored_number("volume", 100),
         )
         self.declare_places()
 
@@ -91,7 +91,7 @@ class Actor:
     def costume_name(self) -> str:
         return self.sprite.costumes[self.pose.costume] if self.sprite.costumes else ""
 
-    def _stored(self, key: str, default: float) -> float:
+    def stored_number(self, key: str, default: float) -> float:
         amount = values.number(read_value(self.sprite.stored.get(key, default)))
         return amount if math.isfinite(amount) else float(default)
 

@@ -52,8 +52,8 @@ class Clock:
     def timer(self) -> float:
         return (self.frames - self.timer_began) * 1000 // FRAMES_A_SECOND / 1000
 
-    def next_frame(self) -> None:
-        self.frame = self.frames + 1
+    def next_frame(self, earliest: float) -> None:
+        self.frame = max(self.frames + 1, math.ceil(earliest))
         self.frame_began = self.steps.cell_contents
 
     def allow(self, budget: int | None) -> None:

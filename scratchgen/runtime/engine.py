@@ -61,7 +61,7 @@ class Engine:
 
     def call(self, actor: Actor, routine: Routine, arguments: list[Value], whole: bool) -> bool:
         """Run a custom block to its end and, if `whole`, the scripts that it starts to theirs."""
-        part = Part(routine, routine.signature.warp)
+        part = Part.called(routine)
         with _Running(self):
             if not (whole or part.gives_way):
                 with suppress(StopScript):
@@ -77,7 +77,9 @@ class Engine:
         while True:
             due = timed and self._start_timer_hats()
             moved = scheduler.run_frame(until)
-            world.clock.next_frame()
+            idle = not (moved or timed)
+            world.clock.next_frame(scheduler.next_waking() if idle else 0)
+            moved = moved or scheduler.expects_change
             world.clock.spend(0)
             if until and not scheduler.is_listed(until):
                 return True

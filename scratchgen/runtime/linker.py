@@ -48,7 +48,7 @@ class Linker:
 
     def launch(self, actor: Actor, routine: Routine, *arguments: Value) -> Running:
         """The script, ready to take its first turn."""
-        part = Part(routine, routine.signature.warp)
+        part = Part.called(routine)
         result = self.function(actor, part)(*arguments)
         if part.gives_way:
             yield result, -1 if part.warp else routine.number, 0

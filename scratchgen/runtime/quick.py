@@ -99,10 +99,12 @@ def is_huge(literal: Value) -> bool:
 def one_side(attempt: Attempt, code: Code, huge: float) -> Code:
     """`(x mod huge) mod huge`, which is x where x has the sign of `huge`, and else 0."""
     attempt.may_raise = True
-    x, sign = attempt.name(attempt.operand(code).text), ">" if huge > 0 else "<"
-    kept = f"{huge} {sign} {x} {sign}= 0.0"
-    dropped = f"{huge * -1e-320} {sign} {x} {sign} {huge * -1e-17}"
-    return Code(f"(+{x} if {kept} else {huge * 0} if {dropped} else 1 / 0)", Kind.NUMBER)
+    code = attempt.operand(code)
+    x, sign = attempt.name(code.text), ">" if huge > 0 else "<"
+    kept = f"{x} {sign}= 0.0 and {huge} {sign} {x}"  # faster than a chained comparison
+    dropped = f"{huge * -1e-320} {sign} {x} and {x} {sign} {huge * -1e-17}"
+    bare = x if code.kind is Kind.NUMBER else f"+{x}"
+    return Code(f"({bare} if {kept} else {huge * 0} if {dropped} else 1 / 0)", Kind.NUMBER)
 
 
 def _round(attempt: Attempt, argument: Code) -> Code:

@@ -40,12 +40,8 @@ class Run:
     ) -> None:
         engine.prepare()
         self.result = RunResult()
-        self._engine, self._targets, self._options, self._console = (
-            engine,
-            targets,
-            options,
-            console,
-        )
+        self._engine, self._targets = engine, targets
+        self._options, self._console = options, console
         self._find = partial(find_place, targets, sprite=sprite)
         self._answers = deque(options.answers)
         self._letters_said = 0
@@ -66,9 +62,10 @@ class Run:
     def play(self) -> None:
         engine, world, options = self._engine, self._engine.world, self._options
         before, began = self._contents(), world.clock.seconds
-        usual = engine.linker.probes, world.say, world.ask
+        usual = engine.linker.probes, world.say, world.ask, world.note
         engine.use(replace(usual[0], watchers=self._watchers, presets=self._presets))
         world.say, world.ask = self._console.say or self._keep_said, self._answer
+        world.note = self._note
         if options.seed is not None:
             world.generator.seed(options.seed)
         world.clock.allow(None)
@@ -80,7 +77,7 @@ class Run:
         finally:
             alarm.cancel()
             engine.use(usual[0])
-            world.say, world.ask = usual[1:]
+            world.say, world.ask, world.note = usual[1:]
             self.result.seconds = world.clock.seconds - began
             for (target, place), now in self._contents().items():
                 if place in self._outputs or now != before[target, place]:
@@ -169,9 +166,10 @@ class Run:
         self.result.said.append(words)
 
     def _note(self, note: str) -> None:
-        self.result.notes.append(note)
-        if self._console.note:
-            self._console.note(note)
+        if note not in self.result.notes:
+            self.result.notes.append(note)
+            if self._console.note:
+                self._console.note(note)
 
     def _contents(self) -> dict[tuple[Target, Place], object]:
         return {

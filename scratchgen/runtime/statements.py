@@ -17,7 +17,8 @@ from scratchgen.scratch.tree import Block, Expression, Literal, Stack, walk
 
 # Python allows 20 nested loops and 100 indents. What lies deeper becomes a function of its own.
 _DEEPEST = 14
-# After these, Scratch goes straight on to a loop's next turn.
+# Scratch finds the block after one of these in a way of its own. It goes straight on to a loop's
+# next turn, and in the outermost stack of a no-refresh block it forgets not to refresh.
 _PROMISES = {
     "looks_sayforsecs",
     "looks_thinkforsecs",
@@ -28,6 +29,7 @@ _PROMISES = {
     "sound_changeeffectby",
     "sound_playuntildone",
 }
+_ENDED_IN_PROMISE = "False"  # what a custom block then returns; `stop this script` returns True
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,18 @@ class Part:
     warp: bool
     branch: Stack = ()  # only this piece of it, which is nested too deep
     is_hat_value: bool = False  # only the number in its hat
+    may_refresh: bool = False  # a no-refresh block that waits, called with the refresh on
+
+    @classmethod
+    def called(cls, routine: Routine, *, warp: bool = False) -> "Part":
+        """A whole script, as it runs for a caller with or without screen refresh."""
+        own = routine.signature.warp
+        return cls(routine, warp or own, may_refresh=own and routine.waits and not warp)
 
     @property
     def symbol(self) -> str:
         piece = id(self.branch) if self.branch else "hat" if self.is_hat_value else ""
-        return f"f{self.routine.number}_{self.warp:d}_{piece}"
+        return f"f{self.routine.number}_{self.warp:d}{self.may_refresh:d}_{piece}"
 
     @property
     def gives_way(self) -> bool:
@@ -59,6 +68,7 @@ class _Writer:
     def __init__(self, part: Part, source: Source, probes: Probes) -> None:
         self.needs: dict[str, Part] = {}
         self._part = part
+        self._warp = part.warp
         self._source = source
         self._line = source.line
         self._reporters = Expressions(source, part.routine)
@@ -73,14 +83,30 @@ class _Writer:
             return self._source.compile([])
         if part.gives_way:
             self._line("if False: yield")
-        if not part.branch:
+        if part.branch:
+            self._stack(part.branch, "")
+        else:
             self._step()
-        self._stack(part.branch or script.body)
+            (self._either_way if part.may_refresh else self._stack)(
+                script.body, f"return {_ENDED_IN_PROMISE}"
+            )
         return self._source.compile(self._parameters)
 
-    def _stack(self, stack: Stack, ends_turn: bool = False) -> None:
+    def _either_way(self, stack: Stack, after_promise: str) -> None:
+        """Each statement without screen refresh, and with it for after a promise."""
+        self._line("refreshes = False")
+        for block in stack:
+            for heading, warp in (("if refreshes:", False), ("else:", True)):
+                self._warp = warp
+                with self._source.under(heading):
+                    self._stack(
+                        (block,), after_promise if block is stack[-1] else "refreshes = True"
+                    )
+
+    def _stack(self, stack: Stack, after_promise: str) -> None:
+        """`after_promise` is the line to run if the last block to run is one of `_PROMISES`."""
         if self._source.depth > _DEEPEST and stack:
-            inner = Part(self._part.routine, self._part.warp, stack)
+            inner = Part(self._part.routine, self._warp, stack)
             call = f"{self._need(inner)}({', '.join(self._parameters)})"
             self._line(f"if ({'yield from ' * inner.gives_way}{call}): return True")
             for items, length in self._reporters.lengths.items():
@@ -88,10 +114,10 @@ class _Writer:
             return
         for block in stack:
             with self._source.statement():
-                self._statement(self._probes.before(block), ends_turn and block is stack[-1])
+                self._statement(self._probes.before(block), after_promise * (block is stack[-1]))
             self._probes.after(block)
 
-    def _statement(self, block: Block, ends_turn: bool) -> None:
+    def _statement(self, block: Block, after_promise: str) -> None:
         body = block.branches.get("SUBSTACK", ())
         match block.opcode:
             case "data_setvariableto":
@@ -107,26 +133,26 @@ class _Writer:
                 self._replace(block)
             case "control_if" | "control_if_else":
                 with self._source.under(f"if {self._condition(block)}:"):
-                    self._stack(body, ends_turn)
+                    self._stack(body, after_promise)
                 if block.opcode == "control_if_else":
                     with self._source.under("else:"):
-                        self._stack(block.branches.get("SUBSTACK2", ()), ends_turn)
+                        self._stack(block.branches.get("SUBSTACK2", ()), after_promise)
             case "control_all_at_once":
                 with self._source.under("if True:"):
-                    self._stack(body, ends_turn)
+                    self._stack(body, after_promise)
             case "control_wait_until":
                 self._wait_until(block)
             case "control_stop" if block.fields.get("STOP_OPTION") == "this script":
                 self._line("return True")
             case "procedures_call":
-                self._call(block)
+                self._call(block, after_promise)
             case opcode if opcode in LOOPS:
                 self._loop(block, body)
             case opcode if primitive := COMMANDS.get(opcode):
                 arguments = ", ".join([self._value(block, slot) for slot in primitive.slots])
                 self._line(f"{'yield from ' * primitive.waits}{primitive.symbol}({arguments})")
-                if ends_turn and opcode in _PROMISES:
-                    self._line("continue")
+                if opcode in _PROMISES:
+                    self._line(after_promise)
             case opcode if opcode in REPORTERS:
                 self._reporters.value(block)
             case _:
@@ -134,7 +160,7 @@ class _Writer:
 
     def _value(self, block: Block, slot: str, wanted: Kind = Kind.ANY) -> str:
         if slot == "WARP":
-            return str(self._part.warp)
+            return str(self._warp)
         return self._reporters.value(self._reporters.slot(block, slot), wanted)
 
     def _condition(self, block: Block) -> str:
@@ -194,7 +220,7 @@ class _Writer:
                 self._line(f"{length} = len({items}) - 1 if {alias} is {items} else 1.0")
         with self._source.under(self._fetch(sweep, turns) if sweep else f"for _ in {turns}:"):
             self._probes.turn(block)
-            self._stack(sweep.body if sweep else block.branches.get("SUBSTACK", ()))
+            self._stack(sweep.body if sweep else block.branches.get("SUBSTACK", ()), "")
         self._reporters.readings.clear()
         self._roomy.clear()
         self._reporters.lengths.clear()
@@ -210,7 +236,7 @@ class _Writer:
     def _loop(self, block: Block, body: Stack) -> None:
         heading = "while True:"
         if block.opcode == "control_repeat":
-            if self._part.warp and (known := LoopBody(self._part.routine, body)).only_computes:
+            if self._warp and (known := LoopBody(self._part.routine, body)).only_computes:
                 self._computing_loop(block, known)
                 return
             heading = f"for _ in turns({self._value(block, 'TIMES')}):"
@@ -228,8 +254,8 @@ class _Writer:
                     self._line(f"{turn} += 1")
                     self._set(block, Ready(Code(turn, Kind.WHOLE)))
                     self._probes.written(block)
-            self._stack(body, ends_turn=True)
-            if not self._part.warp:
+            self._stack(body, "steps += 1.0; continue")
+            if not self._warp:
                 self._line("if (steps := steps + 1.0) > horizon: yield")
             else:
                 self._step()
@@ -242,19 +268,21 @@ class _Writer:
             self._line(f"if {self._condition(block)}: break", f"yield {pause}")
             self._line(f"{pause} = Pause.{'CHANGEABLE' if changeable else 'CONDITION'}")
 
-    def _call(self, block: Block) -> None:
+    def _call(self, block: Block, after_promise: str) -> None:
         if (callee := self._part.routine.sprite.callee(block)) is None:
             return
         defaults = iter(callee.signature.argument_defaults)
         arguments = []
         for place in callee.parameters:
-            argument = block.inputs.get(place.id or "", Literal(next(defaults, "")))
+            argument = block.inputs.get(place.id or "", Literal(next(defaults, "undefined")))
             arguments.append(self._reporters.value(argument, place.kind))
-        part = Part(callee, self._part.warp or callee.signature.warp)
+        part = Part.called(callee, warp=self._warp)
         call = f"{self._need(part)}({', '.join(arguments)})"
         if part.gives_way:
             # The scheduler runs it, so that recursion needs none of C's stack.
             call = f"yield {call}, {-1 if part.warp else callee.number}, {self._source.depth}"
+            if after_promise:
+                call = f"if ({call}) is {_ENDED_IN_PROMISE}: {after_promise}"
         self._line(call)
 
 

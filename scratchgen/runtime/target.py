@@ -99,6 +99,7 @@ class Target:
             "currentCostume": pose.costume,
             "visible": pose.visible,
             "volume": pose.volume,
+            "tempo": actor.world.tempo,
             "layerOrder": [each for each in actor.world.layers if not each.is_clone].index(actor),
         }
         return TargetState(actor.sprite.stored, variables, lists, properties)

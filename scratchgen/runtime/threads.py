@@ -1,6 +1,6 @@
 """Running scripts, and the order in which Scratch lets them take turns."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ class Pause(Enum):
     """Why a script gives way. One that has got something done, and can go on, yields None."""
 
     TIME = auto()  # it is still waiting for a later frame
-    CHANGEABLE = auto()  # its condition is still false, and depends on time or chance
+    CHANGEABLE = auto()  # it is still waiting, for something that may come in any frame
     CONDITION = auto()  # its condition is still false, and only another script can change that
     SCRIPTS = auto()  # the scripts that it started are still running
     FRAME = auto()  # it has got something done, and rests until the next frame
@@ -22,10 +22,12 @@ class Pause(Enum):
 
 _PROGRESS = (None, Pause.FRAME, Pause.STALLED)
 _BUSY = (None, Pause.CONDITION, Pause.CHANGEABLE)  # these could notice another script's turn
+_PASSIVE = (Pause.CONDITION, Pause.SCRIPTS)
 
 Waiting: TypeAlias = Iterator[Pause | None]
 # A call also yields: the callee, its number (-1 without refresh) and how deep in C blocks it is.
-Running: TypeAlias = Iterator[Any]
+# It is sent what the callee returns.
+Running: TypeAlias = Generator[Any, Any, Any]
 
 
 class StopScript(Exception):
@@ -33,7 +35,7 @@ class StopScript(Exception):
 
 
 class Thread:
-    __slots__ = ("calls", "done", "key", "owner", "pause", "resting", "stopped", "top")
+    __slots__ = ("calls", "done", "key", "owner", "pause", "resting", "stopped", "top", "wakes")
 
     def __init__(self, owner: object, key: object, top: Running) -> None:
         self.owner = owner
@@ -41,15 +43,19 @@ class Thread:
         self.top = top
         self.calls: list[tuple[Running, int, int]] = []
         self.pause: Pause | None = None
+        self.wakes = 0.0  # the frame that it waits for, if its pause is TIME
         self.resting = False
         self.done = False
         self.stopped = False  # it ended by stopping itself
 
     def advance(self) -> Pause | None:
         """Run until the script gives way or ends."""
+        returned = None
         while True:
             try:
-                signal: Any = next(self.top, self)
+                signal: Any = self.top.send(returned)
+            except StopIteration as end:
+                signal, returned = self, end.value
             except StopScript:
                 self.calls.clear()
                 self.stopped, signal = True, self
@@ -59,7 +65,7 @@ class Thread:
                     return None
                 self.top = self.calls.pop()[0]
             elif type(signal) is tuple:
-                callee, number, nesting = signal
+                (callee, number, nesting), returned = signal, None
                 again = number >= 0 and self._is_recent(number, nesting)
                 self.calls.append((self.top, number, nesting))
                 self.top = callee
@@ -130,7 +136,7 @@ class Scheduler:
         self._by_key = {}
 
     def run_frame(self, until: Thread | None = None) -> bool:
-        """Take turns until a redraw or the frame's last step. False if all are stuck."""
+        """Take turns until a redraw or the frame's last step. False if no script got anything done."""
         steps, limit, horizon = self._clock.steps, self._clock.limit, self._horizon
         last_step = self._clock.frame_began + STEPS_A_FRAME
         self._redraw = moved = False
@@ -172,7 +178,16 @@ class Scheduler:
             tired = self._redraw or steps.cell_contents >= last_step
             if tired or not (progress and awake) or (until and not self.is_listed(until)):
                 break
-        return moved or any(each.pause in (Pause.TIME, Pause.CHANGEABLE) for each in self.threads)
+        return moved
+
+    @property
+    def expects_change(self) -> bool:
+        return any(each.pause in (Pause.TIME, Pause.CHANGEABLE) for each in self.threads)
+
+    def next_waking(self) -> float:
+        """The first frame in which a script can go on, or 0 if one may in any frame."""
+        waiting = (each for each in self.threads if each.pause not in _PASSIVE)
+        return min((each.wakes if each.pause is Pause.TIME else 0 for each in waiting), default=0)
 
     def _sweep(self) -> None:
         self.threads = [thread for thread in self.threads if not thread.done]

@@ -35,10 +35,11 @@ class World:
         self.layers = [self.stage, *sorted(self.originals[1:], key=_layer)]  # from the back
         self.answer = ""
         self.counter = 0
-        self.tempo = 60.0
+        self.tempo = self.stage.stored_number("tempo", 60) or 60.0
         self.askers: list[Thread] = []
         self.stopped = False
         self.say: Callable[[str], None] = lambda _: None
+        self.note: Callable[[str], None] = lambda _: None
         self.ask: Callable[[str], str] = _no_answer
         self._launch = launch
 

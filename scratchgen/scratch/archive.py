@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ MEMBER_LIMIT = 50_000
 
 _BRACKET_LIMIT = 10**7  # each becomes an object in memory, some thirty times its size in the file
 _DOCUMENTS = ("project.json", "sprite.json")
+_ESCAPE = re.compile(rb"(\\\\)|\\b|\\u0008")  # an escaped backslash, or a backspace
 _ZIP_FAULTS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -141,6 +143,8 @@ def _entries(packed: zipfile.ZipFile) -> tuple[str, dict[str, zipfile.ZipInfo]]:
 def _parse(content: bytes, name: str) -> Json:
     if content.count(b"[") + content.count(b"{") > _BRACKET_LIMIT:
         raise _Unusable(f"is too large: its {name} has over {_BRACKET_LIMIT:,} parts.")
+    if b"\\b" in content or b"\\u0008" in content:  # Scratch drops backspaces as it loads
+        content = _ESCAPE.sub(rb"\1", content)
     try:
         # `int` refuses a bare NaN or Infinity, as Scratch does.
         with collector_paused():

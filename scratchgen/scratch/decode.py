@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from scratchgen.errors import InputError
@@ -28,7 +29,10 @@ NESTING_LIMIT = 2_000  # blocks inside blocks; the editor gives up well before
 _Named = type[Variable] | type[List] | type[Message]
 _NAMED_FIELDS: dict[str, _Named] = {"VARIABLE": Variable, "LIST": List, "BROADCAST_OPTION": Message}
 _NAMED_CODES: dict[int, _Named] = {11: Message, 12: Variable, 13: List}
-_HOLDERS = ("math_", "text", "colour_picker", "data_variable", "data_listcontents")
+_HOLDERS = (
+    "math_", "text", "colour_picker", "data_variable", "data_listcontents", "looks_costume",
+    "looks_backdrops", "sensing_keyoptions",
+)  # fmt: skip
 
 
 def read_scripts(target: Json) -> list[Script]:
@@ -64,6 +68,7 @@ class _Reader:
         self._target = target
         self._blocks: Json = target.get("blocks", {})
         self._seen: set[str] = set()
+        self._first: dict[str, Signature] = {}
         self._defined: dict[str, Signature] = {}
 
     def scripts(self) -> list[Script]:
@@ -74,19 +79,30 @@ class _Reader:
         }
         hats = [key for key, stored in self._blocks.items() if _starts_script(stored)]
         hats = javascript_order(hats)
+        # Scratch takes the arguments from a name's first prototype, even one that was left loose.
+        for key in javascript_order(filter(self._is_prototype, self._blocks)):
+            signature = _signature(self._blocks[key]["mutation"])
+            self._first.setdefault(signature.proccode, signature)
         for key in hats:
-            if signature := self._prototype(self._blocks[key]):
-                self._defined.setdefault(signature.proccode, signature)
+            if defined := self._prototype(self._blocks[key]):
+                self._defined.setdefault(defined.proccode, defined)
         scripts = []
         for key in hats:
             hat, *body = self._stack(key, 0)
             scripts.append(Script(hat, tuple(body), comments.get(key, "")))
         return scripts
 
+    def _is_prototype(self, key: str) -> bool:
+        stored = self._blocks[key]
+        return "mutation" in stored and stored["opcode"] == "procedures_prototype"
+
     def _prototype(self, definition: Json) -> Signature | None:
         link = definition.get("inputs", {}).get("custom_block")
         prototype = self._blocks.get(str(link[1]), {}) if link else {}
-        return _signature(prototype["mutation"]) if "mutation" in prototype else None
+        if "mutation" not in prototype:
+            return None
+        own = _signature(prototype["mutation"])
+        return replace(self._first.get(own.proccode, own), warp=own.warp)
 
     def _stack(self, first: object, depth: int) -> Stack:
         blocks = []

@@ -1,7 +1,5 @@
 """Waits, broadcasts, stops and clones. Loops, branches and calls become Python's own."""
 
-import math
-
 from scratchgen.errors import RunError
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.clock import FRAMES_A_SECOND
@@ -13,6 +11,7 @@ from scratchgen.scratch.tree import Value
 
 CLONE_LIMIT = 300  # Scratch's own: further clones are not made
 CLONED_ITEMS_LIMIT = 20_000_000
+_NEVER = 10**12  # frames: a thousand years, which the calendar still holds
 
 
 def name_of(value: Value) -> str:
@@ -22,11 +21,12 @@ def name_of(value: Value) -> str:
 
 def sleep(me: Actor, seconds: float, first: Pause | None = None) -> Waiting:
     """Give way once, and then until the time has passed."""
-    clock = me.world.clock
-    end = clock.frames + seconds * FRAMES_A_SECOND
+    clock, thread = me.world.clock, me.world.scheduler.current
+    assert thread
+    thread.wakes = clock.frames + seconds * FRAMES_A_SECOND
     yield first
-    while clock.frames < end:
-        yield Pause.TIME if end < math.inf else Pause.CONDITION
+    while clock.frames < thread.wakes:
+        yield Pause.TIME if thread.wakes < _NEVER else Pause.CONDITION
 
 
 def wait_for(me: Actor, threads: list[Thread]) -> Waiting:
@@ -72,7 +72,10 @@ def create_clone(me: Actor, clone_option: Value) -> None:
     world = me.world
     parent = me if clone_option == "_myself_" else world.by_name.get(name_of(clone_option))
     clones = len(world.layers) - len(world.originals)
-    if parent is None or parent.is_stage or clones >= CLONE_LIMIT:
+    if parent is None or parent.is_stage:
+        return
+    if clones >= CLONE_LIMIT:
+        world.note(f"The project has {CLONE_LIMIT} clones. As in Scratch, no more can be made.")
         return
     contents = (cell.cell_contents for cell in parent.cells.values())
     if clones * sum(len(each) for each in contents if type(each) is list) > CLONED_ITEMS_LIMIT:

@@ -79,7 +79,7 @@ def glide_to_xy(me: Actor, secs: Value, x: Value, y: Value) -> Waiting:
         yield None
         while (share := (clock.seconds - began) / duration) < 1:
             _place(me, from_x + share * (to_x - from_x), from_y + share * (to_y - from_y))
-            yield Pause.TIME
+            yield Pause.CHANGEABLE
     _place(me, to_x, to_y)
 
 

@@ -27,7 +27,7 @@ def ask(me: Actor, question: Value) -> Waiting:
     pause = Pause.FRAME
     while next((each for each in world.askers if scheduler.is_live(each)), thread) is not thread:
         yield pause
-        pause = Pause.TIME
+        pause = Pause.CHANGEABLE
     say(me, question)
     yield Pause.FRAME
     world.answer = to_units(world.ask(name_of(question)))
