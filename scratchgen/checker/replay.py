@@ -15,7 +15,6 @@ from scratchgen.scratch.tree import Value
 
 _STEPS_AN_ITEM = 10_000  # loop turns and calls: room for a series that someone sums by hand
 _TRAINING_PROBES = 67  # each has draws, and so true values, of its own
-_LONE_PROBES = 300
 _LIVE_PROBES = 100
 _SHORT_LISTS = (0, 1, 2, 3, 7, 15, 16, 17, 31)  # around the lengths at which loops are unrolled
 
@@ -62,7 +61,7 @@ class Replay:
         yield from run(self._some(len(probes)), as_text=True)
         for length in _SHORT_LISTS:
             yield from run(self._some(length))
-        for x in probes[:_LONE_PROBES]:
+        for x in probes:
             yield from run([x])
 
     def _with_live_values(

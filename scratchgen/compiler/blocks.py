@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from scratchgen.compiler import loops
 from scratchgen.compiler.costs import FAST, READABLE, Costs
-from scratchgen.compiler.forms import GRADIENT, per_item
+from scratchgen.compiler.forms import GRADIENT, at_means, per_item
 from scratchgen.compiler.lower import Finish, lower
 from scratchgen.compiler.names import ROLES, UNBOUND, Binding, Names, Role
 from scratchgen.compiler.record import Record, comment
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.nodes import Draw, Node, X
+from scratchgen.formula.nodes import Draw, Node, X, is_op, walk
 from scratchgen.scratch.builder import argument, define, if_, if_else, random_fraction, repeat
 from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, stack
 
@@ -83,9 +84,9 @@ class Blocks:
 
     def _forward(self, names: Names) -> Stack:
         source = names.kept_input
-        keep = () if source == names.input else loops.copy(source, names.input)
+        keep = () if source == names.input else loops.copy(source, names.input, names.turns)
         sources: dict[Node, List] = {X: source}
-        fixed = self._loop(self.forms["forward"], names.output, sources)
+        fixed = self._fast_loop("forward", names.output, sources)
         if not (draws := self._draw_lists(names)):
             return stack(keep, fixed)
         drawn = repeat(source.length(), (held.add(_random(draw)) for draw, held in draws.items()))
@@ -96,11 +97,10 @@ class Blocks:
 
     def _backward(self, names: Names) -> Stack:
         gradient, target = names.kept_gradient, names.input_gradient
-        keep = (
-            () if gradient == names.output_gradient else loops.copy(gradient, names.output_gradient)
-        )
+        given = names.output_gradient
+        keep = () if gradient == given else loops.copy(gradient, given, names.turns)
         sources: dict[Node, List] = {X: names.kept_input, GRADIENT: gradient}
-        fixed = self._loop(self.forms["backward"], target, sources)
+        fixed = self._fast_loop("backward", target, sources)
         if not (draws := self._draw_lists(names)):
             return stack(keep, fixed)
         sources.update(draws.items())
@@ -111,12 +111,29 @@ class Blocks:
     def _draw_lists(self, names: Names) -> dict[Draw, List]:
         return {draw: names.draws(draw, self.activation.draws) for draw in self.activation.draws}
 
-    def _loop(self, form: Node, target: List, sources: Mapping[Node, List]) -> Stack:
-        def add_item(index: Expression) -> Stack:
-            inputs = {node: source.item(index) for node, source in sources.items()}
-            return self._lower(form, inputs, target.add, FAST)
+    def _fast_loop(self, role: Role, target: List, sources: Mapping[Node, List]) -> Stack:
+        form, is_backward = self.forms[role], role == "backward"
+        if not any(is_op(node, "max", "min") for node in walk(form)):
+            return self._loop(form, target, sources)
+        # These become `mod` blocks: cheap in Scratch, but ten times a branch's cost in TurboWarp.
+        readable = self.forms["derivative" if is_backward else "value"]
+        plain = per_item(at_means(readable, self.activation), backward=is_backward)
+        return self._loop(form, target, sources, plain)
 
-        return loops.fill(target, sources[X], add_item)
+    def _loop(
+        self,
+        form: Node,
+        target: List,
+        sources: Mapping[Node, List],
+        in_turbowarp: Node | None = None,
+    ) -> Stack:
+        def add_item(chosen: Node, index: Expression) -> Stack:
+            inputs = {node: source.item(index) for node, source in sources.items()}
+            return self._lower(chosen, inputs, target.add, FAST)
+
+        turns = Names(self.activation.name).turns
+        other = None if in_turbowarp is None else partial(add_item, in_turbowarp)
+        return loops.fill(target, sources[X], turns, partial(add_item, form), other)
 
 
 def _random(draw: Draw) -> Expression:

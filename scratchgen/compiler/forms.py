@@ -27,8 +27,12 @@ def readable_forms(activation: Activation, *, derivative: bool) -> list[Node]:
 
 def list_forms(readable: Node, activation: Activation, *, backward: bool) -> list[Node]:
     """Forms for a list block with any random parameters at their means."""
+    return fast_forms(per_item(at_means(readable, activation), backward=backward))
+
+
+def at_means(readable: Node, activation: Activation) -> Node:
     means: Mapping[Node, Node] = {draw: Number(draw.mean) for draw in activation.draws}
-    return fast_forms(per_item(simplify(substitute(readable, means)), backward=backward))
+    return simplify(substitute(readable, means))
 
 
 def per_item(readable: Node, *, backward: bool) -> Node:

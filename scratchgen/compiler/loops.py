@@ -2,37 +2,57 @@
 
 from collections.abc import Callable
 
-from scratchgen.scratch.builder import mathop, repeat
-from scratchgen.scratch.tree import Block, Expression, List, Stack, stack, walk
+from scratchgen.scratch.builder import if_, mathop, repeat
+from scratchgen.scratch.tree import Block, Expression, List, Stack, Variable, block, stack, walk
 
 # A longer turn no longer fits the processor's caches, and is slower again. It also fills the file.
 _MOST_ITEMS_A_TURN = 16
 _MOST_BLOCKS_A_TURN = 200
 
+# To Scratch this is an argument that nobody passes, and so false. TurboWarp makes it true.
+_IS_COMPILED = block("argument_reporter_boolean", "is compiled?")
 
-def fill(target: List, source: List, add_item: Callable[[Expression], Stack]) -> Stack:
-    """Empty `target`, then run `add_item(index)`, which adds one item, for each item of `source`.
+AddItem = Callable[[Expression], Stack]  # given an index, adds that item's result
+
+
+def fill(
+    target: List,
+    source: List,
+    turns: Variable,
+    add_item: AddItem,
+    in_turbowarp: AddItem | None = None,
+) -> Stack:
+    """Empty `target`, then add an item for each of `source`: many a turn, and then the leftovers.
 
     The index is the length of `target`, so no counter needs a statement of its own. A placeholder
     at the front makes that length one more. Should it push the last item past Scratch's limit of
-    200,000, the second loop adds that item with the other leftovers.
+    200,000, the second loop adds that item with the other leftovers. Counts go through `turns`,
+    because `repeat` works its count out again on every turn.
+
+    Where TurboWarp is better served by other statements, the second loop has those, and TurboWarp
+    leaves it the whole list.
     """
     one_item = add_item(target.length())
     blocks = sum(isinstance(node, Block) for node in walk(one_item))
     items = _MOST_ITEMS_A_TURN
     while items * blocks > _MOST_BLOCKS_A_TURN and items > 1:
         items //= 2
-    leftovers = repeat(source.length() - target.length(), add_item(target.length() + 1))
-    if items == 1:
-        return stack(target.clear(), leftovers)
-    return stack(
-        target.clear(),
-        target.add(0),
-        repeat(mathop("floor", source.length() / items), [one_item] * items),
-        target.delete(1),
-        leftovers,
+    leftovers = stack(
+        turns.set(source.length() - target.length()),
+        repeat(turns, (in_turbowarp or add_item)(target.length() + 1)),
     )
+    if items == 1 and not in_turbowarp:
+        return stack(target.clear(), leftovers)
+    is_worth_it = source.length() > items - 1
+    unrolled = if_(
+        is_worth_it & ~_IS_COMPILED if in_turbowarp else is_worth_it,
+        turns.set(mathop("floor", source.length() / items)),
+        target.add(0),
+        repeat(turns, [one_item] * items),
+        target.delete(1),
+    )
+    return stack(target.clear(), unrolled, leftovers)
 
 
-def copy(target: List, source: List) -> Stack:
-    return fill(target, source, lambda index: stack(target.add(source.item(index))))
+def copy(target: List, source: List, turns: Variable) -> Stack:
+    return fill(target, source, turns, lambda index: stack(target.add(source.item(index))))

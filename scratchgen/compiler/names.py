@@ -47,6 +47,10 @@ class Names:
         return Variable(f"{self.activation} training")
 
     @property
+    def turns(self) -> Variable:
+        return Variable(f"{self.activation} turn count")
+
+    @property
     def input(self) -> List:
         return List(self.binding.input or self._own("input"))
 

@@ -69,6 +69,8 @@ def _filling(node: Expression, *, is_menu: bool) -> str:
             return f"({_escaped(name)} :: list)"
         case Block(opcode) if opcode.startswith("argument_reporter"):
             text = _escaped(str(node.fields["VALUE"]))
+            if opcode.endswith("boolean"):  # the notation knows only those of the hat above
+                text += " :: custom-arg"
         case Block():
             (text,) = _lines([node])
         case _:

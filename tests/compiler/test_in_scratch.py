@@ -153,6 +153,22 @@ def test_any_length(vm, name, length):
         assert project.get_list(f"{name} input") == xs
 
 
+@pytest.mark.parametrize("name", ["remoid", "relu", "elu", "hardtanh", "softplus", "gelu", "sinc"])
+def test_the_blocks_are_accurate_in_turbowarp(turbowarp, name):
+    truth = truth_of(activation(name))
+    with turbowarp.load(compile_archive(name).to_bytes()) as project:
+        assert_accurate(run_all_four(project, name, truth.probes), truth)
+
+
+def test_turbowarp_alone_leaves_the_whole_list_to_the_loop_without_mod(vm, turbowarp):
+    for player, leftovers in ((vm, 3), (turbowarp, 35)):
+        with player.load(compile_archive("relu").to_bytes()) as project:
+            project.set_list("relu input", [-1, 2] * 17 + [3])
+            project.call("relu forward")
+            assert project.get_list("relu output") == [0, 2] * 17 + [3]
+            assert project.get("relu turn count") == leftovers
+
+
 def test_a_random_parameter_is_drawn_per_item_and_reused_backward(vm):
     with vm.load(compile_archive("rrelu").to_bytes()) as project:
         project.seed(1)
