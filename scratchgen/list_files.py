@@ -5,20 +5,26 @@ import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from scratchgen.errors import InputError
 from scratchgen.files import read_text
 from scratchgen.scratch.cast import parse_number
 
 LIST_FILE_LIMIT = 100_000_000  # bytes
+LINE_LIMIT = 2_000_000  # ten times what a script can add to a list
 
-# 0,5 and 1,234.5 and 1.234,5 and (2) and 2- and digits or a minus sign from beyond ASCII.
-_SPREADSHEET_NUMBER = re.compile(r"[-−(]?\d+(?:[,.]\d{3})*(?:[,.]\d+)?[-)]?")
+# 0,5 and 1,234.5 and 1.234,5 and (2) and 2- and $2 and 2%, also in signs from beyond ASCII.
+_SPREADSHEET_NUMBER = re.compile(r"[-−($€£]*\d+(?:[,. ]\d{3})*(?:[,.]\d+)? ?[-)%€]?")
 
 
 def read_items(path: Path, column: int | None = None) -> list[str]:
     """Each line as it stands, or one column (from 1) of a CSV file, less trailing blank lines."""
     text = read_text(path, LIST_FILE_LIMIT)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    if text.count("\n") > LINE_LIMIT:
+        raise InputError(f"{path} is too large: the limit is {LINE_LIMIT:,} lines.")
     if column is None:
         lines = text.split("\n")
         while lines and not lines[-1].strip():
@@ -34,7 +40,11 @@ def _column(text: str, column: int, path: Path) -> list[str]:
     # Spreadsheets use semicolons or tabs where a comma may be part of a number.
     heading = re.sub('"[^"]*"', "", text.partition("\n")[0])
     separator = next((mark for mark in "\t;" if mark in heading), ",")
-    rows = list(csv.reader(io.StringIO(text), delimiter=separator, strict=True))
+    if named := re.match("sep=([,;|\t])\n", text):  # Excel's way to say so
+        separator, text = named[1], text[named.end() :]
+    rows = list(
+        csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=True)
+    )
     while rows and not "".join(rows[-1]).strip():
         rows.pop()
     items = []
@@ -48,7 +58,7 @@ def _column(text: str, column: int, path: Path) -> list[str]:
                 f"Row {number} of {path} has {len(row)} columns, but row 1 has {len(rows[0])}."
             )
         item = row[column - 1]
-        if _SPREADSHEET_NUMBER.fullmatch(item) and parse_number(item) is None:
+        if parse_number(item) is None and _SPREADSHEET_NUMBER.fullmatch(normalize("NFKC", item)):
             raise InputError(
                 f"Row {number} of {path} has '{item}', which Scratch would count as 0. "
                 "Save the file with plain numbers, such as -1234.5."

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -109,6 +110,20 @@ def _note(text: str) -> None:
     click.echo(f"Note: {text}", err=True)
 
 
+def _save(player: Player, saving: OutputFile) -> None:
+    # A second, impatient Ctrl-C must not lose a night's training.
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        saved = player.saved()
+        document = saved.document_bytes()
+        saving.write(saved.to_bytes(document))
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    click.echo(f"Saved {saving.path}", err=True)
+    if len(document) > WEBSITE_LIMIT:
+        _note("It opens in Scratch, but is over the 5 MB that the website can save.")
+
+
 @click.command("run")
 @click.argument("project", type=click.Path(path_type=Path))
 @run_options
@@ -145,11 +160,7 @@ def command(
         stopped = RunError("The run was interrupted.")
     if result := player.last_run:
         if saving:
-            saved = player.saved()
-            saving.write(saved.to_bytes())
-            click.echo(f"Saved {saving.path}", err=True)
-            if len(saved.document_bytes()) > WEBSITE_LIMIT:
-                _note("It opens in Scratch, but is over the 5 MB that the website can save.")
+            _save(player, saving)
         lines = (
             [json.dumps(report.as_json(player, result))]
             if as_json

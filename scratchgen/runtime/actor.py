@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from scratchgen.runtime import values
 from scratchgen.runtime.program import Place, Routine, Sprite
-from scratchgen.scratch.decode import read_value
+from scratchgen.scratch.decode import read_value, read_values
 
 if TYPE_CHECKING:
     from scratchgen.runtime.world import World
@@ -54,7 +54,7 @@ class Actor:
             section = self.sprite.stored.get("lists" if place.is_list else "variables", {})
             stored = section.get(place.id, (place.name, [] if place.is_list else 0))[1]
             self.cells[place.symbol] = CellType(
-                values.imported_list(map(read_value, stored))
+                values.imported_list(read_values(stored))
                 if place.is_list
                 else values.imported(read_value(stored))
             )
@@ -86,6 +86,11 @@ class Actor:
     def changed_look(self) -> None:
         if self.pose.visible:
             self.world.scheduler.request_redraw()
+
+    @property
+    def items_held(self) -> int:
+        contents = (cell.cell_contents for cell in self.cells.values())
+        return sum(len(each) for each in contents if type(each) is list)
 
     @property
     def costume_name(self) -> str:

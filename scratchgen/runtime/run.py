@@ -15,9 +15,9 @@ from scratchgen.runtime.presets import Preset
 from scratchgen.runtime.program import Place
 from scratchgen.runtime.target import Target, find_place
 from scratchgen.runtime.texts import TEXT_LIMIT
-from scratchgen.runtime.typed import read_call, read_condition, refuse_mistyped_number
+from scratchgen.runtime.typed import read_call, read_condition
 from scratchgen.runtime.world import Unanswered
-from scratchgen.scratch.cast import to_number, to_text
+from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Block, Value, walk
 
 KEPT_LIMIT = 1_000_000  # texts said, and values in each history
@@ -53,6 +53,8 @@ class Run:
             raise InputError("--timeout must be a number of seconds, more than 0.")
         if options.call is not None:
             self._choose_call(options.call, sprite)
+        elif not any(("event_whenflagclicked", "") in each.actor.sprite.hats for each in targets):
+            self._note("No script starts at the green flag. To run a custom block, add --call.")
         for name in dict.fromkeys(options.watch):
             self._watch(name)
         if options.until is not None:
@@ -114,16 +116,16 @@ class Run:
         }
 
     def _put_values(self) -> None:
+        sprites = [target.actor.sprite for target in self._targets]
         for name, value in self._options.variables.items():
             target, place = self._find(name)
-            if to_number(target.get(name)):
-                refuse_mistyped_number(value)
+            self._presets[place] = Preset(place, value, sprites, self._note)
+            self._presets[place].replaces(target.get(name))
             target.set(name, value)
-            self._presets[place] = Preset(place, value, self._note)
         for name, items in self._options.lists.items():
             target, place = self._find(name, is_list=True)
             target.set_list(name, items)
-            self._presets[place] = Preset(place, items, self._note)
+            self._presets[place] = Preset(place, items, sprites, self._note)
 
     def _watch(self, name: str) -> None:
         history = self.result.history[name] = deque(maxlen=KEPT_LIMIT)

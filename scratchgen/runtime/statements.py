@@ -1,18 +1,21 @@
 """Scripts to Python: a generator where a script can give way, else a plain function."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from scratchgen.runtime.analysis import LOOPS
+from scratchgen.runtime.analysis import LOOPS, place_of
 from scratchgen.runtime.blocks.lists import LIST_LIMIT
 from scratchgen.runtime.expressions import Expressions
 from scratchgen.runtime.forms import Attempt, Code, Ready
 from scratchgen.runtime.loops import LoopBody, Sweep
 from scratchgen.runtime.probes import Probes, ProbeWriter
-from scratchgen.runtime.program import Routine
+from scratchgen.runtime.program import Place, Routine
 from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
 from scratchgen.runtime.source import Source
+from scratchgen.runtime.texts import LONG_TEXT
+from scratchgen.scratch.builder import join
 from scratchgen.scratch.tree import Block, Expression, Literal, Stack, walk
 
 # Python allows 20 nested loops and 100 indents. What lies deeper becomes a function of its own.
@@ -175,7 +178,25 @@ class _Writer:
 
     def _set(self, block: Block, value: Expression) -> None:
         place = self._reporters.place(block, "VARIABLE")
-        self._reporters.value(value, place.kind, f"{self._reporters.symbol(place)} = {{}}")
+        symbol = self._reporters.symbol(place)
+        otherwise: AbstractContextManager[None] = nullcontext()
+        if more := self._appended(value, place):
+            with self._source.under(f"if type({symbol}) is str and len({symbol}) > {LONG_TEXT}:"):
+                cell = f"me.cell({self._source.constant(place)})"
+                self._line(f"me.world.texts.extend({cell}, text({self._reporters.value(more)}))")
+            otherwise = self._source.under("else:")
+        with otherwise:
+            self._reporters.value(value, place.kind, f"{symbol} = {{}}")
+
+    def _appended(self, value: Expression, place: Place) -> Expression | None:
+        """What the value joins to the end of the variable, if that is all it does."""
+        match value:
+            case Block("operator_join", {"STRING1": start, "STRING2": end}):
+                if place_of(self._part.routine, start) is place:
+                    return end
+                if middle := self._appended(start, place):
+                    return join(middle, end)
+        return None
 
     def _replace(self, block: Block) -> None:
         reporters, attempt = self._reporters, Attempt(self._source)

@@ -115,6 +115,8 @@ def find_place(
     noun = "list" if is_list else "variable"
     owners = {each: place for each in targets if (place := each.actor.sprite.own(name, is_list))}
     if not owners:
+        if any(each.actor.sprite.own(name, not is_list) for each in targets):
+            raise InputError(f"'{name}' is a {'variable' if is_list else 'list'}, not a {noun}.")
         places = (place for each in targets for place in each.actor.sprite.places)
         raise unknown(noun, name, (place.name for place in places if place.is_list == is_list))
     owner = next((each for each in (sprite, targets[0]) if each and each in owners), None)
@@ -130,7 +132,7 @@ def only_owner(owners: Sequence[Target], what: str) -> Target:
 
 
 def _some(names: Sequence[str]) -> str:
-    return ", ".join(f"'{name}'" for name in names[:8]) + ", ..." * (len(names) > 8)
+    return ", ".join(f"'{name}'" for name in names[:8]) + " and more" * (len(names) > 8)
 
 
 def unknown(

@@ -1,12 +1,13 @@
 """Running scripts, and the order in which Scratch lets them take turns."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
 from scratchgen.runtime.clock import STEPS_A_FRAME, Clock
 
 RECURSION_LIMIT = 200_000  # custom blocks that have been called and have not ended
+_AUDIT_EVERY = 1e6  # steps
 
 
 class Pause(Enum):
@@ -91,10 +92,12 @@ class Thread:
 
 
 class Scheduler:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, audit: Callable[[], None]) -> None:
+        """`audit` is called now and then, between two scripts' turns."""
         self.threads: list[Thread] = []
         self.current: Thread | None = None
         self._clock = clock
+        self._audit, self._next_audit = audit, _AUDIT_EVERY
         self._horizon = clock.horizon
         self._by_key: dict[object, Thread] = {}
         self._redraw = False
@@ -136,7 +139,7 @@ class Scheduler:
         self._by_key = {}
 
     def run_frame(self, until: Thread | None = None) -> bool:
-        """Take turns until a redraw or the frame's last step. False if no script got anything done."""
+        """Take turns until a redraw or the frame's last step. False if no script moved on."""
         steps, limit, horizon = self._clock.steps, self._clock.limit, self._horizon
         last_step = self._clock.frame_began + STEPS_A_FRAME
         self._redraw = moved = False
@@ -158,6 +161,9 @@ class Scheduler:
                 horizon.cell_contents = last_step if thread is alone and not progress else -1.0
                 self.current = thread
                 pause = thread.advance()
+                if steps.cell_contents > self._next_audit:
+                    self._next_audit = steps.cell_contents + _AUDIT_EVERY
+                    self._audit()
                 progress = progress or pause in _PROGRESS
                 if thread.done:
                     ended = True

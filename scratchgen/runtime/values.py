@@ -79,6 +79,7 @@ NAN = _NotANumber("NaN")
 TRUE, FALSE = _spelled(1, "true"), _spelled(0, "false")
 SPELLINGS = Memo(_spell)
 _COUNT_SPELLINGS = Memo(_spell_count)
+_DOUBLES = Memo(cast.to_double)
 
 
 def held(value: Value) -> Value:
@@ -162,10 +163,16 @@ def exported(value: Value) -> Value:
 
 @collector_paused()
 def imported_list(items: Iterable[Value]) -> Items:
-    return [
-        "",
-        *[item if type(item) is float and item == item else imported(item) for item in items],
+    converted: Items = [
+        item
+        if type(item) is float and item == item
+        else _DOUBLES[item]  # a million zeros share one float
+        if type(item) is int
+        else imported(item)
+        for item in items
     ]
+    converted.insert(0, "")
+    return converted
 
 
 def exported_list(items: Items) -> list[Value]:

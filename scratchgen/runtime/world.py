@@ -4,11 +4,21 @@ import random
 from collections.abc import Callable, Iterable
 from types import CellType
 
+from scratchgen.errors import RunError
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.clock import Clock
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.runtime.texts import Texts
 from scratchgen.runtime.threads import Running, Scheduler, Thread
+
+CLONED_ITEMS_LIMIT = 20_000_000
+
+
+def crowded(actor: Actor) -> RunError:
+    return RunError(
+        f"The clones of '{actor.sprite.name}' would hold over {CLONED_ITEMS_LIMIT:,} list "
+        "items. Each clone copies every list that is for this sprite only."
+    )
 
 
 class Unanswered(Exception):
@@ -26,7 +36,7 @@ class World:
         self.generator = random.Random(seed)
         self.random = self.generator.random
         self.clock = Clock()
-        self.scheduler = Scheduler(self.clock)
+        self.scheduler = Scheduler(self.clock, self._weigh_clones)
         self.texts = Texts()
         self.blocks = CellType(0)  # how many have run, where they are being counted
         self.originals = [Actor(self, sprite) for sprite in sprites]
@@ -79,6 +89,11 @@ class World:
             self.answer, self.counter, self.tempo = shared
 
         return restore
+
+    def _weigh_clones(self) -> None:
+        held = {actor: actor.items_held for actor in self.layers if actor.is_clone}
+        if sum(held.values()) > CLONED_ITEMS_LIMIT:
+            raise crowded(max(held, key=held.__getitem__))
 
 
 def _layer(actor: Actor) -> float:

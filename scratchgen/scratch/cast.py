@@ -12,6 +12,7 @@ _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
 _DECIMAL = re.compile(r"[+-]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?|Infinity)")
 _OTHER_BASE = re.compile(r"0(?:[xX][0-9a-fA-F]++|[oO][0-7]++|[bB][01]++)")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_CASED_PAIR = re.compile("[\ud800-\ud83b]")  # starts a letter; emoji come later, and have no case
 
 
 def is_blank(text: str) -> bool:
@@ -96,7 +97,9 @@ def from_units(text: str) -> str:
 
 def fold_case(text: str) -> str:
     """Lower case, in UTF-16 units."""
-    return text.lower() if text.isascii() else to_units(from_units(text).lower())
+    if text.isascii():
+        return text.lower()
+    return to_units((from_units(text) if _CASED_PAIR.search(text) else text).lower())
 
 
 def _surrogates(match: re.Match[str]) -> str:

@@ -53,6 +53,11 @@ def read_value(stored: object) -> Value:
     return to_double(stored) if isinstance(stored, int) else json.dumps(stored)
 
 
+def read_values(stored: list[Any]) -> Iterable[Value]:
+    """A list's items, of which there may be millions. Whole numbers may stay ints."""
+    return stored if {*map(type, stored)} <= {str, float, int, bool} else map(read_value, stored)
+
+
 def javascript_order(keys: Iterable[str]) -> list[str]:
     """JavaScript visits an object's keys that are whole numbers first, ascending."""
 

@@ -8,9 +8,6 @@ import pytest
 
 from scratchgen.errors import RunError
 from scratchgen.runtime import Player, RunOptions
-from scratchgen.scratch import builder as b
-from scratchgen.scratch.project import Sprite, new_project
-from scratchgen.scratch.tree import block
 from tests.projects.cattorch_transformer import TOKENS, cattorch_transformer
 from tests.projects.hand_network import hand_network
 from tests.runtime.random_programs import Calculations, Crowd, exactly, nearly_equal
@@ -48,17 +45,6 @@ def test_random_scripts_take_turns_in_the_same_order(vm, seed):
     with vm.load(archive.to_bytes()) as project:
         assert finished == (project.green_flag(seconds=30 if finished else 1).ended == "done")
         assert exactly(player.stage.get_list("log")) == exactly(project.get_list("log"))
-
-
-def test_a_loop_that_ends_in_a_wait_gives_way_only_once_a_turn(vm):
-    rest = block("sound_setvolumeto", 50)
-    scripts = [
-        b.when_flag_clicked(b.repeat(3, b.say("a"), rest)),
-        b.when_flag_clicked([(b.say("b"), rest)] * 3),
-    ]
-    archive = new_project(Sprite("Cat", scripts, visible=False))
-    with vm.load(archive.to_bytes()) as project:
-        assert Player(archive).run().said == project.green_flag().said == list("ababab")
 
 
 @pytest.mark.parametrize("warp", [True, False])

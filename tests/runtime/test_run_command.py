@@ -15,7 +15,7 @@ from scratchgen.scratch.archive import read_archive
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import List, Variable, block
 from tests.projects.hand_network import hand_network
-from tests.runtime.making import project, said, without_refresh
+from tests.runtime.making import FAST, project, said, without_refresh
 
 x, rate, items = Variable("x"), Variable("rate"), List("items")
 
@@ -67,6 +67,7 @@ def test_call(run, typed, printed):
         (["--call", "relu 0,5"], "as a number"),
         (["--sprite", "Kat"], "Did you mean 'Cat'"),
         (["--set", "x"], "NAME=VALUE"),
+        (["--set", "items=1"], "is a list, not a variable"),
         (["--set", "y=1"], "no variable named 'y'"),
         (["--list", "items=nowhere.txt"], "Cannot read nowhere.txt"),
         (["--until", "x"], "epoch>=4"),
@@ -93,7 +94,25 @@ def test_set_overrides_a_starting_literal_but_not_a_later_one(run):
         project(rate.set(0.1), b.say(rate), rate.set(0.01), b.say(rate)), "--set", "rate=5"
     )
     assert result.stdout.startswith("5\n0.01\n")
-    assert "sets 'rate' to 0.1" in result.stderr
+    assert "sets 'rate' to 0.1. This run uses 5" in result.stderr
+    assert "sets 'rate' to 0.01 after your value was used" in result.stderr
+
+
+def test_set_reaches_set_up_behind_a_call_or_a_broadcast_but_not_a_schedule():
+    reader = b.when_flag_clicked(b.say(rate))
+    lower = b.when_received("lower", rate.set(0.01))
+    steps = b.broadcast("set up", wait=True), b.say(rate), b.broadcast("lower", wait=True)
+    set_up = b.when_received("set up", FAST()), b.define(FAST, rate.set(0.1))
+    result = said(steps, b.say(rate), reader, lower, *set_up, variables={"rate": 5})
+    assert result == ["5", "5", "0.01"]
+
+
+def test_text_in_place_of_a_number_gets_a_note(run):
+    assert "counts as 0" in run(project(rate.set(0.1)), "--set", "rate=O.5").stderr
+
+
+def test_a_project_with_no_green_flag_script_gets_a_note(run):
+    assert "--call" in run(new_project(Sprite("Cat"))).stderr
 
 
 def test_set_holds_when_another_script_reads_first_or_a_block_sets_it():
@@ -171,6 +190,13 @@ def test_ctrl_c_still_reports_and_saves(tmp_path):
     assert Player(tmp_path / "saved.sb3").target("Cat").get("x") == 1
 
 
+def test_a_second_ctrl_c_does_not_stop_the_saving(run, tmp_path, monkeypatch):
+    saved = Player.saved
+    monkeypatch.setattr(Player, "saved", lambda me: signal.raise_signal(signal.SIGINT) or saved(me))
+    assert run(project(x.set(1)), "-o", "saved.sb3").exit_code == 0
+    assert Player(tmp_path / "saved.sb3").target("Cat").get("x") == 1
+
+
 def test_scratch_goes_on_training_a_saved_project(run, tmp_path, vm):
     archive = hand_network()
     run(archive, "-o", "trained.sb3")
@@ -196,6 +222,8 @@ def test_saving_keeps_other_peoples_projects_as_they_were(corpus):
     [
         (b"\xef\xbb\xbf1,2\r\n\r\n x \r\n\r\n \r\n", None, ["1,2", "", " x "]),
         (b'a,"b,c"\n1,2\n\n', 2, ["b,c", "2"]),
+        (b'1, "a, b"\n2, c\n', 2, ["a, b", "c"]),
+        (b"sep=;\r\n1;a,b\r\n", 2, ["a,b"]),
         (b"1;0.5\n2;1.5\n;\n", 2, ["0.5", "1.5"]),
         (b"1\t0.5\n\n2\t0.1,0.2\n", 2, ["0.5", "0.1,0.2"]),
     ],
@@ -206,9 +234,21 @@ def test_list_files(tmp_path, content, column, expected):
 
 
 @pytest.mark.parametrize(
-    "content", ["1;0,5\n", "1,(2)\n", "1,2-\n", "1,2\n3\n", '1,"2\n', "1,2\n3,4,5\n"]
+    "content",
+    [
+        "",
+        "1,50%\n",
+        "1,$2\n",
+        "1,\uff11\uff0e5\n",
+        "1;0,5\n",
+        "1,(2)\n",
+        "1,2-\n",
+        "1,2\n3\n",
+        '1,"2\n',
+        "1,2\n3,4,5\n",
+    ],
 )
 def test_doubtful_csv_is_refused(tmp_path, content):
-    (tmp_path / "data").write_text(content)
+    (tmp_path / "data").write_text(content, encoding="utf-8")
     with pytest.raises(InputError):
         read_items(tmp_path / "data", 2)

@@ -22,6 +22,13 @@ def test_waits_take_simulated_time():
     assert float(timer) == pytest.approx(602, abs=0.1)
 
 
+def test_a_very_long_wait_is_over_at_once_and_lets_shorter_ones_end_first():
+    sooner = b.when_flag_clicked(block("control_wait", 1e7), b.say(TIMER), x.set(1))
+    follower = b.when_flag_clicked(block("control_wait_until", x > 0), b.say(TIMER))
+    said_at = said(block("control_wait", 1e9), b.say(TIMER), follower, sooner)
+    assert [float(each) for each in said_at] == pytest.approx([1e7, 1e7, 1e9], abs=0.1)
+
+
 def test_the_timer_advances_without_screen_refresh():
     loop = b.repeat_until(TIMER > 0.1, x.change(1))
     assert said(*without_refresh(loop, b.say(TIMER))) == ["0.133"]
@@ -91,7 +98,12 @@ def test_waiting_for_a_key_is_reported():
         said(block("control_wait_until", block("sensing_keypressed", "space")))
 
 
-ENDLESS = [b.forever(), b.repeat(math.inf, x.change(1)), b.repeat_until(x < -1, x.change(1))]
+ENDLESS = [
+    b.forever(),
+    b.forever(block("sound_setvolumeto", 0)),
+    b.repeat(math.inf, x.change(1)),
+    b.repeat_until(x < -1, x.change(1)),
+]
 
 
 @pytest.mark.parametrize("loop", ENDLESS)
@@ -130,6 +142,7 @@ GROW = b.signature("grow %s", "text")
     [
         [x.set("ab"), b.forever(x.set(b.join(x, x)))],
         [x.set("ab" * 500), b.forever(n.change(1), items.add(b.join(x, n)))],
+        [b.forever(x.set(b.join(b.join(x, "abcdefghij" * 5), ",")))],
         [items.add("ab"), b.forever(items.add(items))],
         [GROW(""), b.define(GROW, GROW(b.join(b.argument("text"), "a")))],
     ],
@@ -150,8 +163,18 @@ def test_clones_stop_at_scratchs_limit():
     breed = Script(block("control_start_as_clone"), stack(n.change(1), clone, clone))
     cat = Sprite("Cat", [b.when_flag_clicked(clone), breed])
     player = Player(new_project(cat, stage=Sprite("Stage", variables={"n": 0})))
-    player.run()
+    (note,) = player.run().notes
+    assert "300 clones" in note
     assert player.stage.get("n") == 300
+
+
+@pytest.mark.parametrize("filled_first", [True, False])
+def test_clones_cannot_fill_the_memory_with_lists(filled_first):
+    clones = b.repeat(300, block("control_create_clone_of", "_myself_"))
+    fill = b.define(FAST, b.repeat(200_000, items.add(0)))
+    each_clone = Script(block("control_start_as_clone"), stack(FAST()))
+    with pytest.raises(RunError, match="clones of 'Cat'"):
+        said(*([FAST(), clones] if filled_first else [clones, each_clone]), fill)
 
 
 def test_a_list_stops_growing_at_scratchs_limit():

@@ -1,17 +1,16 @@
 """Waits, broadcasts, stops and clones. Loops, branches and calls become Python's own."""
 
-from scratchgen.errors import RunError
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.clock import FRAMES_A_SECOND
 from scratchgen.runtime.registry import Kind, command, reporter
 from scratchgen.runtime.threads import Pause, StopScript, Thread, Waiting
 from scratchgen.runtime.values import number, text
+from scratchgen.runtime.world import CLONED_ITEMS_LIMIT, crowded
 from scratchgen.scratch.cast import from_units
 from scratchgen.scratch.tree import Value
 
 CLONE_LIMIT = 300  # Scratch's own: further clones are not made
-CLONED_ITEMS_LIMIT = 20_000_000
-_NEVER = 10**12  # frames: a thousand years, which the calendar still holds
+_NEVER = 10**12  # frames: a thousand years
 
 
 def name_of(value: Value) -> str:
@@ -77,12 +76,8 @@ def create_clone(me: Actor, clone_option: Value) -> None:
     if clones >= CLONE_LIMIT:
         world.note(f"The project has {CLONE_LIMIT} clones. As in Scratch, no more can be made.")
         return
-    contents = (cell.cell_contents for cell in parent.cells.values())
-    if clones * sum(len(each) for each in contents if type(each) is list) > CLONED_ITEMS_LIMIT:
-        raise RunError(
-            f"The clones of '{parent.sprite.name}' would hold over {CLONED_ITEMS_LIMIT:,} list "
-            "items. Each clone copies every list that is for this sprite only."
-        )
+    if clones * parent.items_held > CLONED_ITEMS_LIMIT:
+        raise crowded(parent)
     clone = parent.clone()
     world.layers.insert(world.layers.index(parent) if parent in world.layers else 1, clone)
     world.start_hats("control_start_as_clone", actors=[clone])

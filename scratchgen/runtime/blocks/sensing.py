@@ -71,7 +71,7 @@ def reset_timer(me: Actor) -> None:
 
 
 def _now(me: Actor) -> datetime:
-    return FIRST_DAY + timedelta(milliseconds=int(me.world.clock.seconds * 1000))
+    return FIRST_DAY + timedelta(milliseconds=int(min(me.world.clock.seconds, 1e11) * 1000))
 
 
 @reporter("sensing_dayssince2000", Kind.NUMBER, changeable=True)
