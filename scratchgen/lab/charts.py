@@ -1,7 +1,7 @@
-"""Where the lines of the report's two charts go, in the units of their SVG."""
+"""Where the lines of the report's charts go, in the units of their SVG."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from statistics import fmean
 
@@ -51,7 +51,26 @@ class Chart:
 
 
 def curves(comparison: Comparison) -> Chart | None:
-    """Each ranked activation's mean curve. One that diverged would flatten all the others."""
+    return _over_time(_mean_curves(comparison))
+
+
+def gaps(comparison: Comparison) -> Chart | None:
+    """The curves less the control's, since paired curves lie almost on top of each other."""
+    lines = _mean_curves(comparison)
+    base = next((line.points for line in lines if line.label == comparison.control), [])
+    if len(lines) < 2 or not base:
+        return None
+    return _over_time(
+        [
+            replace(line, points=[(x, y - zero) for (x, y), (_, zero) in pairs])
+            for line in lines
+            for pairs in [zip(line.points, base, strict=False)]
+        ]
+    )
+
+
+def _mean_curves(comparison: Comparison) -> list[Line]:
+    """Of the ranked activations. One that diverged would flatten all the others."""
     ranked = [each.contender.label for each in comparison.standings if each.score is not None]
     lines = []
     for label in ranked or (each.label for each in comparison.contenders):
@@ -63,6 +82,10 @@ def curves(comparison: Comparison) -> Chart | None:
         ]
         if len(points) > 1:
             lines.append(Line(label, *_look(comparison, label), points))
+    return lines
+
+
+def _over_time(lines: list[Line]) -> Chart | None:
     if not lines:
         return None
     xs, ys = zip(*(point for line in lines for point in line.points), strict=True)

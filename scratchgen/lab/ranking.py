@@ -1,7 +1,7 @@
 """What a set of runs shows, and no more."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean, stdev
@@ -40,7 +40,7 @@ class Comparison:
     held_out: bool
     contenders: Sequence[Contender]
     seeds: Sequence[int]  # that were asked for
-    runs: Sequence[Outcome]
+    runs: Sequence[Outcome] = field(repr=False)  # their curves would fill a notebook
     notes: Sequence[str] = ()
     stopped: str = ""  # why some runs are missing
 
@@ -61,7 +61,7 @@ class Comparison:
     @cached_property
     def differences(self) -> list[Difference]:
         """Every pair of activations, the better first, and then each against the control."""
-        ranked, control = self._ranked, self._control
+        ranked, control = self._ranked, self.control
         pairs = list(combinations(ranked, 2))
         controlled = [(label, control) for label in ranked if control in self._scores]
         return [
@@ -92,7 +92,7 @@ class Comparison:
         return [*findings, *self._exclusions()]
 
     @property
-    def _control(self) -> str:
+    def control(self) -> str:
         return next(each.label for each in self.contenders if each.is_control)
 
     @cached_property
@@ -114,7 +114,7 @@ class Comparison:
 
     @property
     def _ranked(self) -> list[str]:
-        return [label for label in self._scores if label != self._control]
+        return [label for label in self._scores if label != self.control]
 
     def _status(self, label: str) -> str:
         statuses = [run.status for run in self.runs_of(label)]
@@ -145,7 +145,7 @@ class Comparison:
             fmean(scores),
             stdev(scores) if len(scores) > 1 else None,
             self._between(label, self._ranked[0]) if self._ranked else None,
-            self._between(label, self._control),
+            self._between(label, self.control),
         )
 
     def _among_activations(self) -> list[str]:
@@ -158,7 +158,7 @@ class Comparison:
         return [*wins, f"There is no detectable difference between {others}."]
 
     def _against_control(self) -> list[str]:
-        control = self._control
+        control = self.control
         if control not in self._scores:
             return []
         better = [label for label in self._ranked if self._beats(label, control)]

@@ -89,6 +89,7 @@ def as_html(comparison: Comparison) -> str:
         legend=legend(comparison),
         cells=cells,
         curves=charts.curves(comparison),
+        gaps=charts.gaps(comparison),
         intervals=charts.intervals(comparison),
         credits=list(dict.fromkeys(c for each in comparison.contenders for c in each.credits)),
     )

@@ -1,6 +1,7 @@
 """The `gpt` command: what it writes, and what it makes of each kind of text."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -81,8 +82,10 @@ def test_check_accepts_the_generated_blocks():
 
 
 def test_inspect_finds_the_activation_and_a_swap_trains_as_if_generated_so():
-    scratchgen("gpt", "remoid.sb3", *TINY, "--layers", 2)
-    scratchgen("gpt", "gelu.sb3", *TINY, "--layers", 2, "-a", "gelu")
+    Path("few.txt").write_text("\n".join(load_text().training[::50]))
+    options = ("--text", "few.txt", "--steps", 20, "--layers", 2)
+    scratchgen("gpt", "remoid.sb3", *options)
+    scratchgen("gpt", "gelu.sb3", *options, "-a", "gelu")
     found = scratchgen("inspect", "remoid.sb3").stdout
     assert "remoid forward layer 1" in found
     assert "remoid backward layer 2" in found

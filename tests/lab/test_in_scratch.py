@@ -1,5 +1,6 @@
 """The transformer in the official VM, the real editor and TurboWarp."""
 
+import time
 from io import BytesIO
 
 import pytest
@@ -75,8 +76,8 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
 
     assert red_pixels() == 0
     editor.green_flag(wait=False)
-    seen = set()
-    while editor.get("validation loss") == "":
+    seen, deadline = set(), time.monotonic() + 300
+    while editor.get("validation loss") == "" and time.monotonic() < deadline:
         seen.add(editor.get("step"))
     assert len(seen) > 5, "the page must answer while it trains"
     editor.request("idle")
