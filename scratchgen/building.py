@@ -13,7 +13,7 @@ from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.names import ROLES, Names
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
-from scratchgen.compiling import compile_all, sprite_with
+from scratchgen.compiling import compile_all, compiled, sprite_with
 from scratchgen.errors import CheckError, InputError, did_you_mean
 from scratchgen.files import SCRATCH_SUFFIXES, OutputFile
 from scratchgen.formula.activation import Activation
@@ -58,7 +58,8 @@ def build(
     specs = lookup.listed(specs)
     recipe = ["build", *lookup.recipe(specs or [Path(out).stem.lower()]), name or ""]
     output = OutputFile(out, SCRATCH_SUFFIXES, force=force, recipe=recipe)
-    chosen = lookup.activations(specs or [lookup.for_file_name(output.path)], name=name, span=span)
+    wanted = specs or [lookup.for_file_name(output.path)]
+    chosen = lookup.activations(wanted, name=name, span=span, next_step=compiled)
     if len(chosen) > ACTIVATION_LIMIT:
         raise InputError(
             f"One file holds {ACTIVATION_LIMIT} activations at most, not {len(chosen)}."

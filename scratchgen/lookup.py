@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -25,6 +25,7 @@ from scratchgen.formula.truth import Truth
 Spec: TypeAlias = Activation | str | os.PathLike[str]
 Specs: TypeAlias = Spec | Iterable[Spec]
 Span: TypeAlias = tuple[float, float]
+NextStep: TypeAlias = Callable[[Activation], object] | None
 
 FILE_LIMIT = 1_000_000  # bytes of an .act file
 _VERIFYING_PROBES = 100  # building tries ten times as many, and explains a failure the same way
@@ -52,12 +53,16 @@ def activation(spec: Spec, *, name: str | None = None, span: Span | None = None)
 
 
 def activations(
-    specs: Specs, *, name: str | None = None, span: Span | None = None
+    specs: Specs, *, name: str | None = None, span: Span | None = None, next_step: NextStep = None
 ) -> list[Activation]:
-    """All that the specs mean, without repeats, and each under a name of its own."""
+    """All that the specs mean, without repeats, and each under a name of its own.
+
+    If a file has faults, the error also lists the definitions that `next_step` would refuse.
+    """
     if span and not (math.isfinite(span[0]) and math.isfinite(span[1]) and span[0] < span[1]):
         raise InputError("A range needs two finite numbers, the lower one first.")
-    meant = (each for spec in dict.fromkeys(listed(specs)) for each in _meaning(spec, span))
+    distinct = dict.fromkeys(listed(specs))
+    meant = (each for spec in distinct for each in _meaning(spec, span, next_step))
     found = list(dict.fromkeys(replace(each, span=span) if span else each for each in meant))
     if name is None:
         return _named_apart(found)
@@ -96,7 +101,7 @@ def recipe(specs: Iterable[Spec]) -> list[str]:
     return [_FILE.sub(r".act:\g<member>", word) for word in words]
 
 
-def _meaning(spec: Spec, span: Span | None) -> list[Activation]:
+def _meaning(spec: Spec, span: Span | None, next_step: NextStep) -> list[Activation]:
     if isinstance(spec, Activation):
         return [spec]
     text = os.fspath(spec).strip()
@@ -104,7 +109,8 @@ def _meaning(spec: Spec, span: Span | None) -> list[Activation]:
         text = text[1:-1]  # the Windows command prompt passes single quotes on
     if in_file := _FILE.fullmatch(text):
         path = Path(in_file["path"])
-        scope = _user_scope(read_text(path, FILE_LIMIT), str(path), span)
+        source = read_text(path, FILE_LIMIT)
+        scope = _user_scope(source, str(path), span, None if in_file["member"] else next_step)
         if not in_file["member"]:
             return _all_of(scope, str(path))
         if chosen := _named(in_file["member"], scope, own=True):
@@ -124,11 +130,23 @@ def _meaning(spec: Spec, span: Span | None) -> list[Activation]:
     return _all_of(_user_scope(text, None, span), "The activation given")
 
 
-def _user_scope(source: str, filename: str | None, span: Span | None) -> Scope:
+def _user_scope(
+    source: str, filename: str | None, span: Span | None, next_step: NextStep = None
+) -> Scope:
     def verify(definition: Definition) -> None:
         Truth(Activation(definition, definition.name, span=span), _VERIFYING_PROBES).verify()
 
-    scope = read_definitions(source, filename, catalogue(), verify)
+    def look_ahead(definition: Definition) -> None:
+        verify(definition)
+        if next_step and not definition.name.startswith("_"):
+            next_step(Activation(definition, definition.name, span=span))
+
+    try:
+        scope = read_definitions(source, filename, catalogue(), verify)
+    except InputError:
+        if next_step:
+            read_definitions(source, filename, catalogue(), look_ahead)  # raises the longer list
+        raise
     for definition in scope.public():
         if catalogue().find(definition.name):
             _log.warning("Note: your '%s' takes the place of the catalogue's.", definition.name)

@@ -233,6 +233,7 @@ def test_the_classs_file_on_the_teachers_page(tmp_path, monkeypatch):
     [
         (["a(x) = sigmod(x)", "b(x) = x", "c(x) = (x", "d(x) = x^2", "d'(x) = x"], [1, 3, 5]),
         (["a(x) = ln(x)", "b(x) = x", "c(x) = 1/x", "d(x) = (x + 1e17) - 1e17"], [1, 3, 4]),
+        (["a(x) = ln(x)", "b(x) = (x", "_c(x) = 1/x", "d(x) = (x + 1e17) - 1e17"], [1, 2, 4]),
     ],
 )
 def test_a_classs_file_reports_all_its_faults_at_once(tmp_path, lines, faulty):

@@ -10,7 +10,7 @@ from scratchgen import lookup
 from scratchgen.classroom.browser import print_to_pdf, require_browser
 from scratchgen.classroom.handout.lesson import lesson
 from scratchgen.classroom.handout.page import page
-from scratchgen.compiling import compile_all
+from scratchgen.compiling import compile_all, compiled
 from scratchgen.errors import InputError
 from scratchgen.files import OutputFile
 from scratchgen.formula.activation import Activation
@@ -42,7 +42,7 @@ def handout(
     output = OutputFile(out, (".html", ".pdf"))
     browser = require_browser() if output.suffix == ".pdf" else None
     html = handout_html(
-        lookup.activations(specs, name=name, span=span),
+        lookup.activations(specs, name=name, span=span, next_step=compiled),
         answers=answers,
         seed=seed,
         title=title,
@@ -71,7 +71,7 @@ def handout_html(
     title = title and " ".join(title.split())
     if title and (len(title) > TITLE_LIMIT or re.search("[\ud800-\udfff]", title)):
         raise InputError(f"A title must be readable text of {TITLE_LIMIT} characters at most.")
-    chosen = lookup.activations(specs)
+    chosen = lookup.activations(specs, next_step=compiled)
     if not 0 < len(chosen) <= ACTIVATION_LIMIT:
         raise InputError(f"A handout holds 1 to {ACTIVATION_LIMIT} activations, not {len(chosen)}.")
     lessons = [lesson(blocks, seed) for blocks in compile_all(progress(chosen), lists=False)]
