@@ -1,5 +1,6 @@
 """The paper that the stage draws on: one activation's name, formula, grid and labelled axes."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 from html import escape
@@ -56,9 +57,11 @@ def backdrop(activation: Activation, window: Window, number: int, count: int) ->
     levels = {y: f"M{left} {row}H{right}" for y, row in rows.items()}
 
     (title,) = _wrapped(activation.label, 1)
-    formula = [activation.formula]
-    if len(activation.formula) > _LETTERS:
-        head, _, body = activation.formula.partition(") = ")
+    head, _, body = activation.formula.partition(") = ")
+    for each in activation.live:  # its slider shows its value
+        head = re.sub(rf", {each.name} = .*?(?=, \w+ [=~]|$)", f", {each.name}", head)
+    formula = [f"{head}) = {body}"]
+    if len(formula[0]) > _LETTERS:
         formula = [*_wrapped(f"{head}) =", 1), *_wrapped(body, 2)]
     hints = [f"{number} of {count}. For the next,", "click or press space."] if count > 1 else []
     texts = [

@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+import zipfile
 from xml.etree import ElementTree
 
 import pytest
@@ -202,6 +203,15 @@ def test_the_slider_stays_within_a_range(span):
 def test_a_range_that_cannot_be_drawn_still_builds(caplog, span):
     assert compile_archive(activation("x/2", span=span)).document["monitors"] == []
     assert "too narrow or too wide for a graph" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("live", "head"), [("k", "remoid(x, k, leak = 0.01) ="), ("leak", "remoid(x, k = 0.9, leak) =")]
+)
+def test_the_backdrop_leaves_a_live_value_to_its_slider(tmp_path, live, head):
+    with zipfile.ZipFile(build(tmp_path / "remoid.sb3", live=live).path) as packed:
+        pictures = [packed.read(name) for name in packed.namelist() if name.endswith(".svg")]
+    assert any(head.encode() in picture for picture in pictures)
 
 
 @pytest.mark.parametrize(
