@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from scratchgen.cli import scratchgen
 from scratchgen.errors import InputError
-from scratchgen.list_files import read_items
+from scratchgen.list_files import LINE_LIMIT, read_items
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.archive import read_archive
@@ -158,6 +158,19 @@ def test_history_holds_each_write():
     player = Player(hand_network())
     history = player.run(RunOptions(watch=["loss"])).history["loss"]
     assert list(history) == player.stage.get_list("losses")
+
+
+def test_the_manuals_training_command(run, tmp_path):
+    options = "--set", "learning rate=0.05", "--watch", "loss", "--until", "epoch>=4"
+    assert run(hand_network(epochs=9), *options, "-o", "trained.sb3").exit_code == 0
+    trained = Player(tmp_path / "trained.sb3").stage
+    assert (trained.get("learning rate"), len(trained.get_list("losses"))) == ("0.05", 4)
+
+
+def test_too_many_lines_are_refused(tmp_path):
+    (tmp_path / "data").write_text("1\n" * (LINE_LIMIT + 1))
+    with pytest.raises(InputError, match="lines"):
+        read_items(tmp_path / "data")
 
 
 def test_an_unanswered_question_is_no_failure(run):
