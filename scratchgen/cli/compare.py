@@ -106,6 +106,16 @@ def command(
         raise RunError(comparison.stopped or "Some runs could not finish.")
 
 
+# Two of the options of run mean more here.
+_HELP = {
+    "seed": "The first of the seeds. [0]",
+    "watch": "The variable whose last value is the project's score.",
+}
+for _option in command.params:
+    if isinstance(_option, click.Option) and _option.name in _HELP:
+        _option.help = _HELP[_option.name]
+
+
 def _print(comparison: Comparison) -> None:
     click.echo(textwrap.fill(comparison.subject, 79) + "\n")
     common.print_columns([report.HEADINGS, *report.as_rows(comparison)])

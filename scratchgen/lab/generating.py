@@ -107,7 +107,10 @@ def _stage(graph: Graph, settings: GptSettings, seed: int, credit: str) -> Sprit
 
 def _checked_size(archive: Archive, model: Model) -> int:
     table = model.table
-    shape = f"With {model.tokens - 1:,} different letters and lines of up to {table.positions - 1}"
+    shape = (
+        f"With {model.tokens - 1:,} different letters and lines up to {table.positions - 1} "
+        "characters long"
+    )
     if (longest := max(table.rows, *model.list_lengths)) > LIST_LIMIT:
         raise InputError(
             f"{shape}, this model needs a list of {longest:,} items, and Scratch's hold "
