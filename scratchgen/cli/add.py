@@ -74,6 +74,7 @@ def command(
         click.echo(f"\n  {each.proccode.replace('%s', '(x)')}")
         for line in _advice(each.record):
             click.echo(f"      {line}")
+    click.echo("\nIf they replace an old activation, replace its derivative too.")
 
 
 def _advice(record: Record) -> Iterator[str]:

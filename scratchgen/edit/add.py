@@ -125,9 +125,9 @@ def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[
 def _only_sprite(code: Code) -> Sprite:
     """With a single sprite, it or the Stage: whichever has more custom blocks."""
     if code.sprites[2:]:
-        names = "".join(f'\n  --sprite "{each.name}"' for each in (*code.sprites[1:], code.stage))
+        names = "".join(f'\n  --sprite "{each.name}"' for each in code.targets)
         raise InputError(f"Which sprite should get the blocks? Add one of these:{names}")
-    return max(reversed(code.sprites), key=lambda each: count_definitions(each.stored))
+    return max(code.targets, key=lambda each: count_definitions(each.stored))
 
 
 def _require_list(code: Code, sprite: Sprite, name: str) -> None:

@@ -77,6 +77,13 @@ class Code:
         self.archive = archive
         self.sprites = read_sprites(archive)
         self.stage = self.sprites[0]
+        # Those that the file holds, with the Stage last.
+        self.targets = [
+            each
+            for each in (*self.sprites[1:], self.stage)
+            if any(each.stored is held for held in archive.targets)
+        ]
+        self._constants: dict[tuple[Routine | None, Cell], Value | None] = {}
         self._cells: dict[Place, Cell] = {}
 
     def cell(self, routine: Routine, node: object) -> Cell | None:
@@ -91,18 +98,17 @@ class Code:
         place = sprite.own(name, is_list) or self.stage.own(name, is_list)
         return self._cell(sprite, place) if place else None
 
-    def free_name(self, stem: str, ending: str = "", *, is_list: bool = False) -> str:
-        """`stem`, or it with a number, such that no sprite has that name plus `ending`."""
+    def free_name(self, stem: str) -> str:
+        """`stem`, or it with a number, that no variable or list has, alone or before `step`."""
+        taken = {
+            place.name.partition(" step ")[0] for each in self.sprites for place in each.places
+        }
+        taken |= {place.name for each in self.sprites for place in each.places}
         names = (stem if n == 1 else f"{stem} {n}" for n in itertools.count(1))
-        return next(
-            name
-            for name in names
-            if not any(sprite.own(name + ending, is_list) for sprite in self.sprites)
-        )
+        return next(name for name in names if name not in taken)
 
     def sprite(self, name: str) -> Sprite:
-        sprites = (*self.sprites[1:], self.stage)
-        alike = [each for each in sprites if each.name.casefold() == name.casefold()]
+        alike = [each for each in self.targets if each.name.casefold() == name.casefold()]
         if alike:
             return next((each for each in alike if each.name == name), alike[0])
         raise unknown("sprite", name, (target["name"] for target in self.archive.targets))
@@ -174,6 +180,12 @@ class Code:
 
     def constant(self, routine: Routine, cell: Cell) -> Value | None:
         """The one value that the project ever gives a variable, or an argument of `routine`."""
+        key = routine if cell.kind == "argument" else None, cell
+        if key not in self._constants:
+            self._constants[key] = self._constant(routine, cell)
+        return self._constants[key]
+
+    def _constant(self, routine: Routine, cell: Cell) -> Value | None:
         given: list[Expression | None]
         if cell.kind == "argument":
             given = [site.block.inputs.get(cell.id or "") for site in self.index.calls[routine]]

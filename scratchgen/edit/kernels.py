@@ -186,10 +186,12 @@ def _kernels(
             continue
         for source in causes:
             gradient = next((cell for cell in causes if cell != source), None)
-            if gradient and gradient.is_list and not source.is_list:
-                continue  # a list scaled by some function of one number
+            if not source.is_list and (len(filled) > 1 or (gradient and gradient.is_list)):
+                continue  # a list made from one number, or scaled by it
             routine, places = footprint.routines[0], tuple(sorted(filled))
             kernel = Kernel(routine, footprint, bench, scene, source, sink, gradient, places)
+            if not _may_be_elementwise(kernel, runs[source]):
+                continue
             if _is_product(kernel) and _is_curved(kernel) and (placed := _placed(kernel)):
                 others = (cell for cell in footprint.written if cell not in (source, sink))
                 copies = tuple(
@@ -211,6 +213,16 @@ def _varying(cell: Cell, runs: Sequence[Scene]) -> dict[int, tuple[float, ...]]:
     numbers = {column: tuple(map(to_number, column)) for column in set(columns)}
     varies = {column: held for column, held in numbers.items() if len(set(held)) > 1}
     return {place: varies[column] for place, column in enumerate(columns) if column in varies}
+
+
+def _may_be_elementwise(kernel: Kernel, runs: Sequence[Scene]) -> bool:
+    """A quick way out for sums: a mixture of the trials must give a mixture of their results."""
+    mixture = random.Random(0).choices(_TRIALS, k=len(kernel.scene[kernel.source]))
+    results = kernel.bench.run({**kernel.scene, kernel.source: mixture})[kernel.sink]
+    return all(
+        any(close(_item(results, place), _item(run[kernel.sink], place)) for run in runs)
+        for place in kernel.filled[:_SHORTEST]
+    )
 
 
 def _is_curved(kernel: Kernel) -> bool:

@@ -67,7 +67,7 @@ class Surgery:
                 self._regenerate(kernel.routine, kernel.record)
         if by_hand:
             blocks = compiled(self._activation, lists=False)
-            blocks = _renamed(blocks, self._code.free_name(self._activation.name, " step 1"))
+            blocks = _renamed(blocks, self._code.free_name("activation"))  # names its variables
             for kernel in sorted(by_hand, key=lambda each: len(each.footprint.routines)):
                 self._rewrite(kernel, blocks)
         self._write()
@@ -141,6 +141,8 @@ class Surgery:
             if routine in self._bodies:
                 raise Refusal(f"{quoted(routine)} would have to change in two ways at once.")
             self._editor(routine.sprite).replace_statement(key, _writable(routine, statements))
+        for routine in dict.fromkeys(r for (r, _), new in wiring.statements.items() if new[1:]):
+            self._editor(routine.sprite).move_to_free_space(routine.script.hat.id or "")
         for routine in sorted(self._bodies, key=lambda each: each.number):
             body, hat = _writable(routine, self._bodies[routine]), routine.script.hat.id or ""
             self._editor(routine.sprite).replace_body(hat, body, self._comment(routine))

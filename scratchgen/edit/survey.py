@@ -58,9 +58,13 @@ class Function:
 
     def taken_by(self, kernel: Kernel) -> Takes | None:
         """Whether a kernel gives this function's slope, and from what."""
+        on_input = all_close(kernel.table, self._slopes, ROUGHLY)
         pairs = zip(self.forwards[0].table, self._slopes, strict=True)
-        on_output = all(close(kernel.at(y), slope, ROUGHLY) for y, slope in pairs)
-        if all_close(kernel.table, self._slopes, ROUGHLY):
+        # This takes runs, which every pair of a game's many functions would add up.
+        on_output = bool(on_input or self.activation) and all(
+            close(kernel.at(y), slope, ROUGHLY) for y, slope in pairs
+        )
+        if on_input:
             return "either" if on_output else "input"
         return "output" if on_output else None
 

@@ -106,7 +106,7 @@ class Wiring:
             raise _cannot(rewiring)
 
     def _new(self, stem: str, kind: type[_Named]) -> _Named:
-        named = kind(self.code.free_name(stem, is_list=kind is List))
+        named = kind(self.code.free_name(stem))
         self.code.stage.place(named)  # so that the name is not free twice
         return named
 

@@ -38,13 +38,13 @@ def excerpt(archive: Archive, target: Json, hats: Iterable[str]) -> Archive:
 
 def count_calls(target: Json, proccode: str) -> int:
     """How often a custom block is used, in loose stacks too."""
-    entries = (entry for entry in target["blocks"].values() if isinstance(entry, dict))
+    entries = (entry for entry in target.get("blocks", {}).values() if isinstance(entry, dict))
     calls = (entry for entry in entries if entry["opcode"] == "procedures_call")
     return sum(entry.get("mutation", {}).get("proccode") == proccode for entry in calls)
 
 
 def count_definitions(target: Json) -> int:
-    entries = (entry for entry in target["blocks"].values() if isinstance(entry, dict))
+    entries = (entry for entry in target.get("blocks", {}).values() if isinstance(entry, dict))
     return sum(entry["opcode"] == "procedures_definition" for entry in entries)
 
 
@@ -67,8 +67,8 @@ class ScriptEditor(ScriptWriter):
         super().__init__(archive, target)
         self._free: tuple[int, int] | None = None
 
-    def replace_body(self, hat: str, body: Stack, comment: str) -> bool:
-        """Give a script other statements and another comment. True if it moved to find room."""
+    def replace_body(self, hat: str, body: Stack, comment: str) -> None:
+        """Give a script other statements and another comment. One that has grown is moved."""
         blocks, comments = self._blocks, self._target.setdefault("comments", {})
         height = layout.stack_height(blocks, hat)
         entry = blocks[hat] = dict(blocks[hat])
@@ -79,14 +79,24 @@ class ScriptEditor(ScriptWriter):
         room = layout.comment_size(str(comments[own[-1]].get("text")))[1] if own else 0
         if new_height <= height and layout.comment_size(comment)[1] <= room:
             comments[own[-1]] = comments[own[-1]] | {"text": comment}
-            return False
+            return
         for key in own[-1:]:
             del comments[key]
+        self.move_to_free_space(hat, comment)
+
+    def move_to_free_space(self, hat: str, comment: str = "") -> None:
+        """Put a script below all the others, with the comments that it has, and any new one."""
         left, top = self._free or layout.free_corner(self._target)
-        top += self._comment(hat, comment, left, top) + layout.COMMENT_GAP
+        comments, family = self._target.get("comments", {}), set(_family(self._blocks, [hat]))
+        entry = self._blocks[hat] = dict(self._blocks[hat])
+        for key, each in comments.items():
+            if each.get("blockId") in family:
+                comments[key] = each | {"x": left, "y": top}
+                top += round(each.get("height") or 0) + layout.COMMENT_GAP
+        if comment:
+            top += self._comment(hat, comment, left, top) + layout.COMMENT_GAP
         entry.update(x=left, y=top)
-        self._free = left, top + new_height + layout.SCRIPT_GAP
-        return True
+        self._free = left, top + layout.stack_height(self._blocks, hat) + layout.SCRIPT_GAP
 
     def replace_statement(self, key: str, statements: Stack) -> None:
         """Put statements in the place of one that has no branches."""

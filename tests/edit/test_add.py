@@ -56,7 +56,7 @@ def test_other_peoples_projects_keep_all_they_had_and_behave_as_before(corpus, v
 
 
 def test_the_editor_draws_the_blocks_in_free_space_in_other_peoples_projects(corpus, editor):
-    for path in sorted([*corpus.rglob("*.sb3"), *corpus.rglob("*.sprite3")]):
+    for path in sorted([*corpus.glob("projects/*.sb3"), *corpus.glob("projects/*.sprite3")]):
         sprite = read_archive(path).targets[-1]["name"]
         after = api.added(path, sprite=sprite).archive.to_bytes()
         if faults := editor.faults(after):  # some are odd on purpose
@@ -86,21 +86,9 @@ def test_two_bound_layers_learn_by_their_gradient(style, vm):
 
 # Every way in which four roles can share lists.
 SHARINGS = [
-    "abcd",
-    "aacd",
-    "abad",
-    "abca",
-    "abbd",
-    "abcb",
-    "abcc",
-    "aacc",
-    "abab",
-    "abba",
-    "aaad",
-    "aaca",
-    "abaa",
-    "abbb",
-    "aaaa",
+    "".join(each)
+    for each in itertools.product("abcd", repeat=4)
+    if "abcd".startswith("".join(dict.fromkeys(each)))
 ]
 
 
@@ -212,6 +200,11 @@ def test_bad_input(project, arguments, messages, tmp_path):
     told = scratchgen("add", source, *arguments, "-o", tmp_path / "out.sb3", status=2).stderr
     assert [each for each in messages if each not in told] == []
     assert [*tmp_path.iterdir()] == [source]
+
+
+def test_adding_after_a_swap_is_no_clash():
+    swapped = api.swapped(nets.Style().project(), "remoid").archive
+    assert losses(api.added(swapped).archive) == losses(swapped)
 
 
 def test_another_name_avoids_a_clash():

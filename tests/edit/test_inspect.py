@@ -32,7 +32,8 @@ def test_a_hand_network_is_reported_in_words_and_as_json(tmp_path):
             "backward", "relu", "input", ["list 'dot1'", "list 'd act1'"], "list 'd dot1'", True,
         ],
         "sigmoid backward": [
-            "backward", "sigmoid", "output", ["list 'act2'", "list 'd act2'"], "list 'd dot2'", False,
+            "backward", "sigmoid", "output", ["list 'act2'", "list 'd act2'"], "list 'd dot2'",
+            False,
         ],
     }  # fmt: skip
     assert "'relu' in 'Stage': relu\n" in scratchgen("inspect", path).stdout

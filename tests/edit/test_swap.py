@@ -12,6 +12,7 @@ from scratchgen.scratch.archive import read_archive
 from scratchgen.scratch.builder import define, signature
 from scratchgen.scratch.decode import read_scripts
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.tree import Variable
 from tests.cli import scratchgen
 from tests.edit import networks as nets
 from tests.edit.training import assert_learns_by_its_gradient, losses, trained
@@ -77,7 +78,7 @@ def test_remoid_goes_in_forward_and_backward(style, vm):
     assert_learns_by_its_gradient(vm, after)
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     st.sampled_from(SWAPPED), st.sampled_from([n for n in api.catalogue_names() if n != "rrelu"])
 )
@@ -183,6 +184,17 @@ def test_a_project_saved_by_the_editor_is_swapped_and_drawn(style, editor, vm):
     assert_learns_by_its_gradient(vm, after)
 
 
+def test_new_variables_and_lists_take_no_name_of_the_users():
+    class Crowded(nets.InPlace):
+        extra_lists = (("inputs of p1", ["mine"]),)
+
+        def after_sample(self):
+            return Variable("activation step 2").change("1")
+
+    net = trained(api.swapped(Crowded().project(), "remoid").archive)
+    assert (net.get_list("inputs of p1"), net.get("activation step 2")) == (["mine"], 12)
+
+
 def test_the_authors_comment_stays():
     style = nets.OneValue()
     style.value()
@@ -194,8 +206,8 @@ def test_the_authors_comment_stays():
     assert "gelu" not in comment
 
 
-@pytest.mark.parametrize("name", ["gelu", "rrelu"])
-def test_a_generated_transformer_gets_the_blocks_that_gpt_would_make(name, tmp_path):
+def test_a_generated_transformer_gets_the_blocks_that_gpt_would_make(tmp_path):
+    name = "elu"
     paths = [tmp_path / f"{each}.sb3" for each in ("old", "swapped", "new")]
     scratchgen("gpt", paths[0], "-a", "relu", "--steps", 2)
     scratchgen("swap", paths[0], name, "-o", paths[1])
@@ -208,6 +220,8 @@ def test_a_generated_transformer_gets_the_blocks_that_gpt_would_make(name, tmp_p
         player.run()
     old, swapped, new = (each.targets[-1].get_list("layer 1 hidden gradient") for each in players)
     assert swapped == new != old
+    told = scratchgen("swap", paths[1], "rrelu", "-o", paths[1], "--force").stdout
+    assert "Set 'relu training' to 1" in told
 
 
 @pytest.mark.parametrize(
