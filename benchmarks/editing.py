@@ -49,7 +49,7 @@ def full_of_blocks(megabytes: int) -> Archive:
         turn += [if_(total > n + 1, total.set(n)), c.add(total), i.change(1)]
         return define(signature(f"other {n}"), c.clear(), i.set(1), repeat(a.length(), turn))
 
-    ScriptWriter(archive, archive.targets[0]).add(map(script, range(megabytes * 220)))
+    ScriptWriter(archive, archive.targets[0]).add(map(script, range(megabytes * 259)))
     return archive
 
 

@@ -118,7 +118,7 @@ def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[
     keys = editor.add(script for script, _ in fresh)
     hats.update(zip(keys, (record for _, record in fresh), strict=True))
     editor.validate()
-    generated.replay(code.archive, sprite.stored, hats)
+    generated.replay(editor, hats)
     return Added(archive=code.archive, sprite=sprite.name, blocks=report)
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 
 from scratchgen.edit.code import Cell, bare_words, title
+from scratchgen.edit.inline import feeds_a_layer
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.survey import Function, Survey
@@ -43,7 +44,8 @@ def main_function(survey: Survey, sprite: Sprite | None = None) -> Function | No
 def refuse_inline_layers(survey: Survey, main: Function, ours: Collection[Cell]) -> None:
     """With a layer's activation inline, the blocks are half the job, or only the output's."""
     for bend in survey.inline:
-        if bend.origin not in ours and (bend.mark == "corner" or main.squashes):
+        is_hidden_layer = bend.mark == "corner" and feeds_a_layer(survey.code, bend)
+        if bend.origin not in ours and (is_hidden_layer or main.squashes):
             raise Refusal(
                 f"{quoted(bend.routine)} seems to have an activation inline, among its other "
                 f"blocks, where it cannot be swapped. To swap only the {main.label} blocks, name "

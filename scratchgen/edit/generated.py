@@ -15,9 +15,8 @@ from scratchgen.edit.naming import fits
 from scratchgen.errors import CheckError, InputError
 from scratchgen.runtime import Player
 from scratchgen.runtime.program import Routine, Sprite
-from scratchgen.scratch.archive import Archive, Json
 from scratchgen.scratch.builder import argument
-from scratchgen.scratch.editing import ScriptEditor, excerpt
+from scratchgen.scratch.editing import ScriptEditor
 from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, Variable, walk
 
 _SPAN_TOLERANCE = 1e-3  # enough to see that it is still that function, at any x
@@ -123,9 +122,9 @@ def declare_state(editor: ScriptEditor, blocks: Blocks, records: Iterable[Record
         editor.declare(each)
 
 
-def replay(archive: Archive, target: Json, records: Mapping[str, Record]) -> None:
+def replay(editor: ScriptEditor, records: Mapping[str, Record]) -> None:
     """Refuse generated blocks, given by their hats' ids, that are wrong as the file holds them."""
-    player = Player(excerpt(archive, target, records))
+    player = Player(editor.excerpt(records))
     sprite = player.targets[-1]
     for routine in sprite.actor.sprite.routines:
         report = examine(sprite, routine.signature.proccode, records[routine.script.hat.id or ""])

@@ -5,7 +5,7 @@ taken from 1, or put through `e ^` below a division, and what comes of that ends
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal as OneOf
 from typing import TypeAlias
 
@@ -23,6 +23,7 @@ class Bend:
     routine: Routine
     mark: Mark
     origin: Cell  # where the value is from
+    reached: frozenset[Cell] = frozenset()  # the lists that get what comes of it
 
 
 def bends_of(code: Code, lists: Collection[Cell], skipped: Collection[Routine]) -> list[Bend]:
@@ -49,6 +50,17 @@ def bends_of_sums(code: Code, skipped: Collection[Routine]) -> list[Bend]:
     return [bend for bend in dict.fromkeys(found) if bend.mark != "complement"]
 
 
+def feeds_a_layer(code: Code, bend: Bend) -> bool:
+    """Whether its results go to a script that adds up products, and are not only kept or shown."""
+    return any(
+        cell in code.reads(routine, block)
+        for cell in bend.reached
+        for routine in code.index.mentions[cell]
+        if any(map(is_weighted_sum, statements(routine.script.body)))
+        for block in statements(routine.script.body)
+    )
+
+
 def _in_use(code: Code, routines: Iterable[Routine], skipped: Collection[Routine]) -> list[Routine]:
     kept = (each for each in routines if each in code.running and each not in skipped)
     return sorted(kept, key=code.running.__getitem__)
@@ -67,8 +79,8 @@ class _Scan:
             if block.opcode in IFS or block.opcode in STORES:
                 slot = STORES.get(block.opcode, "CONDITION")
                 marks = filter(None, map(self._bend, value_parts(block.inputs.get(slot))))
-                if (bend := next(marks, None)) and self._reaches_a_list(block):
-                    yield bend
+                if (bend := next(marks, None)) and (reached := self._lists_reached(block)):
+                    yield replace(bend, reached=reached)
             if block.opcode in STORES:
                 self._follow(block)
 
@@ -112,7 +124,7 @@ class _Scan:
         origin = next(filter(None, map(self._origin, values)), None)
         return Bend(self._routine, mark, origin) if origin else None
 
-    def _reaches_a_list(self, block: Block) -> bool:
+    def _lists_reached(self, block: Block) -> frozenset[Cell]:
         """What only picks a pen's colour, say, is no part of the network."""
         code, routine = self._code, self._routine
         reached = {code.written(routine, each) for each in statements((block,))} - {None}
@@ -123,7 +135,7 @@ class _Scan:
                 reached.add(code.written(routine, each))
             elif each.opcode == "data_setvariableto" and not _holds(block, each):
                 reached.discard(code.written(routine, each))
-        return any(cell and cell.is_list for cell in reached)
+        return frozenset(cell for cell in reached if cell and cell.is_list)
 
 
 def _holds(outer: Block, inner: Block) -> bool:

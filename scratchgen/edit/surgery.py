@@ -27,7 +27,7 @@ from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import X
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.scratch.archive import Archive, Json
-from scratchgen.scratch.editing import ScriptEditor, editable, excerpt
+from scratchgen.scratch.editing import ScriptEditor, editable
 from scratchgen.scratch.encode import COMMENT_LIMIT
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.tree import Block, Stack, walk
@@ -162,13 +162,12 @@ class Surgery:
 
     def _replay(self) -> None:
         """From the edited file, as Scratch will find it."""
-        for sprite in self._editors:
-            target = self._target(sprite)
+        for sprite, editor in self._editors.items():
             ours = {
                 r.script.hat.id or "": v for r, v in self._records.items() if r.sprite is sprite
             }
             if ours:
-                generated.replay(self._archive, target, ours)
+                generated.replay(editor, ours)
             kernels = [
                 each
                 for each in self._survey.kernels
@@ -177,7 +176,7 @@ class Surgery:
                 and not self._bodies.keys().isdisjoint(each.footprint.routines)
             ]
             hats = {r.script.hat.id or "" for each in kernels for r in each.footprint.routines}
-            code = Code(excerpt(self._archive, target, hats))
+            code = Code(editor.excerpt(hats))
             for kernel in kernels:
                 self._replay_one(kernel, code)
 

@@ -23,19 +23,6 @@ def editable(archive: Archive) -> Archive:
     return Archive(document, dict(archive.assets))
 
 
-def excerpt(archive: Archive, target: Json, hats: Iterable[str]) -> Archive:
-    """Some scripts of a target by themselves, with empty lists: quick to load and to run."""
-
-    def bare(owner: Json) -> Json:
-        lists: Json = {key: [entry[0], []] for key, entry in owner.get("lists", {}).items()}
-        return owner | {"blocks": {}, "lists": lists}
-
-    blocks = target["blocks"]
-    kept = bare(target) | {"blocks": {key: blocks[key] for key in _family(blocks, hats)}}
-    stage = [bare(each) for each in archive.targets if each.get("isStage") and each is not target]
-    return Archive({"targets": [*stage, kept]})
-
-
 def count_calls(target: Json, proccode: str) -> int:
     """How often a custom block is used, in loose stacks too."""
     entries = (entry for entry in target.get("blocks", {}).values() if isinstance(entry, dict))
@@ -57,6 +44,7 @@ class ScriptEditor(ScriptWriter):
     def __init__(
         self, archive: Archive, target: Json, borrowed: Sequence[Variable | List] = ()
     ) -> None:
+        self._whole = archive
         if borrowed:
             stage = next((each for each in archive.targets if each.get("isStage")), target)
             lender = stage | {"isStage": True, "broadcasts": stage.setdefault("broadcasts", {})}
@@ -64,6 +52,7 @@ class ScriptEditor(ScriptWriter):
                 lent = {each.id: [each.name, 0] for each in borrowed if isinstance(each, kind)}
                 lender[table] = stage.get(table, {}) | lent
             archive = Archive(archive.document | {"targets": [lender, *archive.targets]})
+            self._whole = archive if self._whole.is_sprite else self._whole
         super().__init__(archive, target)
         self._free: tuple[int, int] | None = None
 
@@ -116,6 +105,18 @@ class ScriptEditor(ScriptWriter):
         }
         blocks[key] = old | {"next": None}
         self._remove(_family(blocks, [key]))
+
+    def excerpt(self, hats: Iterable[str]) -> Archive:
+        """Some of the scripts by themselves, with empty lists: quick to load and to run."""
+
+        def bare(owner: Json) -> Json:
+            lists: Json = {key: [entry[0], []] for key, entry in owner.get("lists", {}).items()}
+            return owner | {"blocks": {}, "lists": lists}
+
+        target, blocks = self._target, self._blocks
+        kept = bare(target) | {"blocks": {key: blocks[key] for key in _family(blocks, hats)}}
+        stages = [bare(each) for each in self._whole.targets if each.get("isStage")]
+        return Archive({"targets": [kept] if target.get("isStage") else [*stages[-1:], kept]})
 
     def validate(self) -> None:
         """Refuse what was written, unless Scratch will load and draw it."""

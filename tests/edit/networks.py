@@ -707,6 +707,12 @@ class DrawsItsNeurons(Style):
         return self.block("paint", each(lit, block("motion_gotoxy", i, t)))()
 
 
+class LogsItsAnswers(Style):
+    def after_sample(self):
+        log = List("log")
+        return if_else(List("p3").item("1") > "0", log.add("yes"), log.add("no"))
+
+
 class BackwardInline(Style):
     def backward(self, layer):
         z, _, da, dz = layer.lists

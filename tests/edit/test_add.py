@@ -151,7 +151,8 @@ def test_a_sprite_file_can_bind_the_stages_lists(vm):
     whole = new_project(Sprite("Cat", [script]), stage=Sprite("Stage", lists={"shared": ()}))
     with vm.load(whole.to_bytes()) as project:
         sprite = read_archive(project.save(sprite="Cat"))
-    with vm.load(api.added(sprite, layers=[Layer("shared", "shared")]).archive.to_bytes()) as net:
+    bound = api.added(sprite, "gelu", name="remoid", layers=[Layer("shared", "shared")]).archive
+    with vm.load(api.swapped(bound, "remoid").archive.to_bytes()) as net:
         net.call("fill")
         net.call("remoid forward shared")
         assert net.get_list("shared", sprite="Stage") == pytest.approx([REMOID_OF_2])
