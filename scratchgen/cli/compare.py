@@ -100,6 +100,8 @@ def command(
         _print(comparison)
     seconds = sum(run.cpu_seconds for run in comparison.runs)
     click.echo(f"{len(comparison.runs)} runs took {seconds:,.0f} s of processor time.", err=True)
+    if comparison.unwritten:
+        raise RunError(comparison.unwritten)
     if output and comparison.runs:
         click.echo(f"Wrote {output}", err=True)
     if not comparison.is_complete:

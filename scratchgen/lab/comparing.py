@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 from scratchgen.compiler.names import Names
 from scratchgen.edit.swap import swapped
-from scratchgen.errors import RunError
+from scratchgen.errors import InputError, RunError
 from scratchgen.files import OutputFile
 from scratchgen.formula.activation import Activation
 from scratchgen.lab import report
 from scratchgen.lab.contenders import contenders
 from scratchgen.lab.generating import DEFAULTS, transformer
 from scratchgen.lab.learning import SEED
-from scratchgen.lab.ranking import Comparison, Contender, counted
+from scratchgen.lab.ranking import Comparison, Contender, counted, in_words
 from scratchgen.lab.settings import SEED_LIMIT, GptSettings, require_whole
 from scratchgen.lab.text import load_text
 from scratchgen.lab.training import LOSS, VALIDATION_LOSS
@@ -89,7 +89,7 @@ def compare_project(
         for each, activation in chosen.items()
     }
     changes = next(iter(swaps.values())).changes
-    replaced = ", ".join(f"'{each.block}'" for each in changes if each.role != "caller")
+    replaced = in_words([f"'{each.block}'" for each in changes if each.role != "caller"])
     subject = (
         f"{Path(project).name}, with each activation swapped into {replaced}. The score is the "
         f"last value of '{watch}': {'higher' if higher else 'lower'} is better. It is the "
@@ -167,5 +167,8 @@ class _Session:
         notes = dict.fromkeys([*plan.notes, *(note for run in runs for note in run.notes)])
         comparison = replace(plan, runs=runs, notes=list(notes), stopped=stopped)
         if self.output and runs:  # an earlier report is worth more than an empty one
-            self.output.write(report.as_html(comparison).encode())
+            try:
+                self.output.write(report.as_html(comparison).encode())
+            except InputError as error:  # such as a full disk, which must not cost the runs too
+                return replace(comparison, unwritten=str(error))
         return comparison

@@ -43,6 +43,7 @@ class Comparison:
     runs: Sequence[Outcome] = field(repr=False)  # their curves would fill a notebook
     notes: Sequence[str] = ()
     stopped: str = ""  # why some runs are missing
+    unwritten: str = ""  # why the report that was asked for is missing
 
     @property
     def is_complete(self) -> bool:
@@ -151,10 +152,10 @@ class Comparison:
     def _among_activations(self) -> list[str]:
         ranked = self._ranked
         beaten = {a: [b for b in ranked if self._beats(a, b)] for a in ranked}
-        wins = [f"{a} is better than {_listed(worse)}." for a, worse in beaten.items() if worse]
+        wins = [f"{a} is better than {in_words(worse)}." for a, worse in beaten.items() if worse]
         if sum(map(len, beaten.values())) == len(ranked) * (len(ranked) - 1) // 2:
             return wins
-        others = "any other two" if wins else _listed(ranked)
+        others = "any other two" if wins else in_words(ranked)
         return [*wins, f"There is no detectable difference between {others}."]
 
     def _against_control(self) -> list[str]:
@@ -170,7 +171,7 @@ class Comparison:
             "There is no detectable difference from": level,
         }
         lines = [
-            f"{how} the {control} control: {_listed(who)}." for how, who in groups.items() if who
+            f"{how} the {control} control: {in_words(who)}." for how, who in groups.items() if who
         ]
         if not better and not worse:
             lines.append("So these runs are too short or too few to show that an activation helps.")
@@ -197,5 +198,5 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _listed(labels: Sequence[str]) -> str:
+def in_words(labels: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))

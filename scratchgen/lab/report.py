@@ -113,8 +113,10 @@ def _standing_json(standing: Standing) -> dict[str, object]:
 
 
 def _format(comparison: Comparison) -> str:
-    """Five digits of the smallest score, and the same places for all, so that they line up."""
+    """The same places for all, so that they line up: five digits of the largest score, and at
+    least two of the smallest."""
     sizes = [abs(each.score) for each in comparison.standings if each.score] or [1]
     if min(sizes) < 1e-4 or max(sizes) > 1e9:
         return ".4g"
-    return f".{min(max(4 - math.floor(math.log10(min(sizes))), 0), 6)}f"
+    least, most = (math.floor(math.log10(size)) for size in (min(sizes), max(sizes)))
+    return f".{max(4 - most, 1 - least, 0)}f"

@@ -132,6 +132,18 @@ def test_ctrl_c_before_any_run_has_ended_spares_an_earlier_report(tmp_path):
     assert (tmp_path / "r.html").read_text() == "earlier"
 
 
+def test_a_report_that_cannot_be_written_does_not_cost_the_runs(tmp_path):
+    def take_the_name(done, total):
+        (tmp_path / "r.html").mkdir(exist_ok=True)
+
+    settings = api.GptSettings(4, 2, steps=30)
+    made = api.compare(
+        "relu", text="few.txt", settings=settings, seeds=1, out="r.html", progress=take_the_name
+    )
+    assert len(made.runs) == 2
+    assert "Cannot write r.html" in made.unwritten
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
