@@ -11,7 +11,7 @@
 
 from scratchgen.runtime.clock import BudgetError, RunTimeout
 from scratchgen.runtime.options import Console, RunOptions, RunResult
-from scratchgen.runtime.player import Player, Snapshot
+from scratchgen.runtime.player import Player
 from scratchgen.runtime.target import Target
 
 __all__ = [
@@ -21,6 +21,5 @@ __all__ = [
     "RunOptions",
     "RunResult",
     "RunTimeout",
-    "Snapshot",
     "Target",
 ]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from types import CellType
 from typing import TYPE_CHECKING, Any
@@ -70,18 +69,6 @@ class Actor:
         clone.past_threshold = set(self.past_threshold)
         clone.pose = replace(self.pose, volume=100.0)
         return clone
-
-    def save(self) -> Callable[[], None]:
-        """A function that puts its variables, lists and pose back as they are now."""
-        pose = replace(self.pose)
-        saved = [(cell, _copy(cell)) for cell in self.cells.values()]
-
-        def restore() -> None:
-            self.pose = replace(pose)
-            for cell, value in saved:
-                cell.cell_contents = value[:] if type(value) is list else value
-
-        return restore
 
     def changed_look(self) -> None:
         if self.pose.visible:

@@ -43,4 +43,3 @@ class RunResult:
     # The variables and lists that hold what was computed, as pairs of sprite and name.
     variables: list[tuple[str, str]] = field(default_factory=list)
     lists: list[tuple[str, str]] = field(default_factory=list)
-    seconds: float = 0.0  # on the simulated clock

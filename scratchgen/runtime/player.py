@@ -1,7 +1,5 @@
 """A loaded project, for Python to set values in, run, and read results from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -13,13 +11,6 @@ from scratchgen.runtime.run import Run
 from scratchgen.runtime.target import Target, unknown
 from scratchgen.scratch.archive import Archive, read_archive
 from scratchgen.scratch.state import with_state
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """A moment to go back to, with `Player.restore`."""
-
-    undo: tuple[Callable[[], None], ...]
 
 
 class Player:
@@ -66,12 +57,3 @@ class Player:
     def saved(self) -> Archive:
         """The project with its present values, as Scratch would save it."""
         return with_state(self.archive, (target.state() for target in self.targets))
-
-    def snapshot(self) -> Snapshot:
-        """Variables, lists, poses, layers and the random numbers to come. Clones are left out."""
-        self._engine.prepare()
-        return Snapshot((self._engine.world.save(), *(each.actor.save() for each in self.targets)))
-
-    def restore(self, snapshot: Snapshot) -> None:
-        for undo in snapshot.undo:
-            undo()

@@ -63,7 +63,7 @@ class Run:
 
     def play(self) -> None:
         engine, world, options = self._engine, self._engine.world, self._options
-        before, began = self._contents(), world.clock.seconds
+        before = self._contents()
         usual = engine.linker.probes, world.say, world.ask, world.note
         engine.use(replace(usual[0], watchers=self._watchers, presets=self._presets))
         world.say, world.ask = self._console.say or self._keep_said, self._answer
@@ -80,7 +80,6 @@ class Run:
             alarm.cancel()
             engine.use(usual[0])
             world.say, world.ask, world.note = usual[1:]
-            self.result.seconds = world.clock.seconds - began
             for (target, place), now in self._contents().items():
                 if place in self._outputs or now != before[target, place]:
                     changed = self.result.lists if place.is_list else self.result.variables

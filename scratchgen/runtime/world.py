@@ -78,18 +78,6 @@ class World:
         self.scheduler.forget_all()
         self.askers.clear()
 
-    def save(self) -> Callable[[], None]:
-        """A function that puts all this back as it is now, less any clones."""
-        layers = [actor for actor in self.layers if not actor.is_clone]
-        chance, shared = self.generator.getstate(), (self.answer, self.counter, self.tempo)
-
-        def restore() -> None:
-            self.layers = layers[:]
-            self.generator.setstate(chance)
-            self.answer, self.counter, self.tempo = shared
-
-        return restore
-
     def _weigh_clones(self) -> None:
         held = {actor: actor.items_held for actor in self.layers if actor.is_clone}
         if sum(held.values()) > CLONED_ITEMS_LIMIT:

@@ -209,18 +209,6 @@ def test_no_name_or_text_becomes_code():
     assert said(custom(nasty), b.define(custom, body)) == [nasty * 2]
 
 
-def test_snapshots_put_values_and_chance_back():
-    player = Player(project(b.define(FAST, items.add(b.random_fraction()), x.change(1))))
-    cat, start = player.target("Cat"), player.snapshot()
-    cat.call("fast")
-    first = cat.get_list("items")
-    for _ in range(2):
-        player.restore(start)
-        assert (cat.variables, cat.lists) == ({"x": 0}, {"items": []})
-        cat.call("fast")
-        assert cat.get_list("items") == first
-
-
 def test_counting_blocks():
     player = Player(project(b.define(FAST, b.repeat(10, x.set(x + 1)))), counting=True)
     player.target("Cat").call("fast")
