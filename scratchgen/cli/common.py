@@ -2,13 +2,16 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 import click
 
 _Item = TypeVar("_Item")
+_OPTION = re.compile(r"--.*|-(?![xXeE])[A-Za-z]")  # -x and -e are formulas
 
 activations_option = click.option(
     "-a",
@@ -29,6 +32,24 @@ range_option = click.option(
 )
 force_option = click.option("--force", is_flag=True, help="Replace OUT if it already exists.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+
+
+class TakesFormulas(click.Command):
+    """A command whose arguments may start with a minus, as "-x*cos(x)" and -2 do.
+
+    click would read each letter as an option. It leaves alone what starts with a space.
+    """
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = (each for each in self.params if isinstance(each, click.Option))
+        with_value = {flag for each in options if not each.is_flag for flag in each.opts}
+
+        def is_formula(before: str, word: str) -> bool:
+            is_option = _OPTION.fullmatch(word) or word[:2] in with_value
+            return word.startswith("-") and not is_option and before not in with_value
+
+        pairs = pairwise(["", *args])
+        return super().parse_args(ctx, [" " * is_formula(*pair) + pair[1] for pair in pairs])
 
 
 def print_json(document: object) -> None:

@@ -8,10 +8,7 @@ from scratchgen.cli import common
 from scratchgen.lookup import Span, catalogue_names
 
 
-# So that a formula that starts with a minus is not taken for an option.
-@click.command(
-    "handout", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
-)
+@click.command("handout", cls=common.TakesFormulas)
 @click.argument("specs", metavar="ACTIVATION...", nargs=-1)
 @click.option("-o", "--out", required=True, metavar="OUT", help="An .html or .pdf file.")
 @click.option("--answers", is_flag=True, help="Make the teacher's copy, with answers and notes.")
@@ -52,9 +49,6 @@ def command(
       scratchgen handout remoid --answers -o answers.pdf
       scratchgen handout relu "x*tanh(x)" --seed 2 -o lesson.html
     """
-    if typo := next((spec for spec in specs if spec.startswith("--")), None):
-        options = [option for parameter in command.params for option in parameter.opts]
-        raise click.NoSuchOption(typo, possibilities=options)
     wanted = [*(catalogue_names() if everything else ()), *specs]
     if not wanted:
         raise click.UsageError("Name an ACTIVATION for the lesson, or add --all.")

@@ -6,7 +6,7 @@ from scratchgen.cli import common
 from scratchgen.lookup import Span, catalogue_names
 
 
-@click.command("plot")
+@click.command("plot", cls=common.TakesFormulas)
 @click.argument("specs", metavar="ACTIVATION...", nargs=-1)
 @click.option("-o", "--out", required=True, metavar="OUT", help="An .svg, .png or .pdf file.")
 @click.option("--all", "everything", is_flag=True, help="Draw the whole catalogue.")

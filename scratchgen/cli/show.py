@@ -8,10 +8,7 @@ from scratchgen.formula.printer import number_text
 from scratchgen.lookup import Span, activations, number
 
 
-# So that a negative X, or a formula that starts with a minus, is not taken for an option.
-@click.command(
-    "show", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
-)
+@click.command("show", cls=common.TakesFormulas)
 @click.argument("spec", metavar="ACTIVATION")
 @click.argument("inputs", metavar="[X]...", nargs=-1)
 @click.option("--lists", is_flag=True, help="Show the two list blocks too. They are long.")
