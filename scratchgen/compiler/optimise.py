@@ -6,7 +6,7 @@ mathematics, but may round or overflow differently, so a form is used only once 
 """
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, permutations
 
 from scratchgen.compiler.algebra import cheaper
 from scratchgen.compiler.costs import FAST
@@ -41,6 +41,7 @@ def fast_forms(formula: Node) -> list[Node]:
 def _forms(formula: Node, splits: int) -> Iterator[Node]:
     yield formula
     yield cheaper(formula)
+    yield rewrite(formula, _divided_through)
     choice = next((node for node in reversed(list(walk(formula))) if is_op(node, "if")), None)
     if choice is None:
         return
@@ -59,6 +60,16 @@ def _forms(formula: Node, splits: int) -> Iterator[Node]:
 def _cheapest(forms: Iterator[Node]) -> Node:
     distinct = list(dict.fromkeys(forms))
     return min(distinct, key=FAST.total) if distinct[1:] else distinct[0]
+
+
+def _divided_through(node: Node) -> Node:
+    """u / (a + ku) is 1 / (a/u + k), which reads u once. At u = 0, 1 / Infinity is 0 as well."""
+    if is_op(node, "/") and is_op(node.children[1], "+"):
+        u, bottom = node.children
+        for a, multiple in permutations(bottom.children):
+            if not isinstance(u, Number) and isinstance(k := cheaper(multiple / u), Number):
+                return 1 / (a / u + k)
+    return node
 
 
 def _masked(node: Node) -> Iterator[Node]:

@@ -25,9 +25,8 @@ def blocks_of(archive, proccode, opcode):
 
 
 def change_a_constant(archive, proccode, which):
-    inputs = [
-        block["inputs"]["NUM2"] for block in blocks_of(archive, proccode, "operator_multiply")
-    ]
+    sums, products = (blocks_of(archive, proccode, f"operator_{o}") for o in ("add", "multiply"))
+    inputs = [block["inputs"]["NUM2"] for block in sums + products]
     [each for each in inputs if each[1] == [4, 0.9]][which][1] = [4, "0.9000001"]
 
 

@@ -18,6 +18,7 @@ from tests.formula.random_formulas import random_formula
         ("max(0.1x, x)", "x * ((0.1 * x > x) * -0.9 + 1)"),
         ("x * (1 / (1 + e^-x))", "x / (1 + exp(-x))"),
         ("2 * 3 * x + x", "x * 7"),
+        ("x / (2 + 3x) if x > 0 else 0", "1 / (2/x + 3) if x > 0 else 0"),
         ("x^3 + 2x^2 + x", "x * (x * (x + 2) + 1)"),
     ],
 )
