@@ -1,7 +1,6 @@
 """From activations to a project or a sprite file."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
@@ -13,9 +12,9 @@ from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.names import ROLES, Names
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
-from scratchgen.compiling import compile_all, compiled, sprite_with
+from scratchgen.compiling import Progress, compile_all, compiled, sprite_with
 from scratchgen.errors import CheckError, InputError, did_you_mean
-from scratchgen.files import SCRATCH_SUFFIXES, OutputFile
+from scratchgen.files import SCRATCH_SUFFIXES, FileName, OutputFile
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.truth import truth_of
 from scratchgen.lookup import Span, Specs
@@ -41,14 +40,14 @@ class Built:
 
 
 def build(
-    out: str | os.PathLike[str],
+    out: FileName,
     specs: Specs = (),
     *,
     name: str | None = None,
     span: Span | None = None,
     live: str | Iterable[str] = (),
     force: bool = False,
-    progress: Callable[[Sequence[Activation]], Iterable[Activation]] = iter,
+    progress: Progress = iter,
 ) -> Built:
     """Write an `.sb3` or a `.sprite3`, once its blocks have been replayed and found right.
 

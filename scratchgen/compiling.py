@@ -1,8 +1,9 @@
 """From an activation to blocks that have been replayed and found right."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeAlias
 
 from scratchgen.checker.report import examine
 from scratchgen.compiler.blocks import Blocks
@@ -16,6 +17,9 @@ from scratchgen.formula.truth import truth_of
 from scratchgen.runtime import Player
 from scratchgen.scratch.notation import scratchblocks
 from scratchgen.scratch.project import Sprite, new_sprite_file
+
+# Hands out the activations as they are compiled, and so can show how far that has got.
+Progress: TypeAlias = Callable[[Sequence[Activation]], Iterable[Activation]]
 
 
 def blocks_text(activation: Activation, *, lists: bool = False) -> str:

@@ -7,8 +7,11 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 from scratchgen.errors import InputError
+
+FileName: TypeAlias = str | os.PathLike[str]
 
 SCRATCH_SUFFIXES = (".sb3", ".sprite3")
 
@@ -46,7 +49,7 @@ class OutputFile:
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: FileName,
         suffixes: Sequence[str],
         *,
         force: bool = False,

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from scratchgen.catalogue import catalogue
 from scratchgen.errors import InputError, did_you_mean
-from scratchgen.files import read_text
+from scratchgen.files import FileName, read_text
 from scratchgen.formula import syntax
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Definition, Equation, X, is_constant
@@ -22,7 +22,7 @@ from scratchgen.formula.scope import Scope
 from scratchgen.formula.source import Statement, statements
 from scratchgen.formula.truth import Truth
 
-Spec: TypeAlias = Activation | str | os.PathLike[str]
+Spec: TypeAlias = Activation | FileName
 Specs: TypeAlias = Spec | Iterable[Spec]
 Span: TypeAlias = tuple[float, float]
 NextStep: TypeAlias = Callable[[Activation], object] | None

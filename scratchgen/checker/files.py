@@ -1,9 +1,7 @@
 """Finding the activation blocks in a file, and checking them all."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from scratchgen.checker.report import BlockReport, examine
 from scratchgen.compiler.names import ROLES, Names
@@ -12,19 +10,19 @@ from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
 from scratchgen.lookup import Span, Specs, activations
 from scratchgen.runtime import Player
-from scratchgen.scratch.archive import Archive, Json, read_archive
+from scratchgen.scratch.archive import Json, Project, as_archive
 from scratchgen.scratch.decode import read_scripts
 
 
 def check(
-    file: Archive | str | os.PathLike[str],
+    file: Project,
     specs: Specs = (),
     *,
     name: str | None = None,
     span: Span | None = None,
 ) -> list[BlockReport]:
     """Check every generated block of a file or, given activations, the blocks with their names."""
-    archive = file if isinstance(file, Archive) else read_archive(Path(file))
+    archive = as_archive(file)
     wanted = activations(specs, name=name, span=span)
     found = [
         (target["name"], proccode, record)

@@ -13,8 +13,9 @@ from scratchgen.classroom.breaks import Break, Sampler
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import is_op, walk
+from scratchgen.formula.truth import USUAL_SPAN
+from scratchgen.lookup import Span
 
-Span: TypeAlias = tuple[float, float]
 Point: TypeAlias = tuple[float, float]
 Part: TypeAlias = Literal["function", "derivative"]
 
@@ -83,7 +84,7 @@ def default_span(activations: Iterable[Activation]) -> Span:
 @lru_cache(maxsize=128)
 def _own_span(activation: Activation) -> Span:
     """Five each side of zero, ten for a wave, and on past the next jump or corner."""
-    least, most = activation.span or (-1e4, 1e4)
+    least, most = activation.span or USUAL_SPAN
     formula = activation.expanded()
     reach = 10.0 if any(is_op(node, "sin", "cos") for node in walk(formula)) else 5.0
     if most - least <= _WIDEST_WHOLE or least >= reach or most <= -reach:

@@ -23,12 +23,12 @@ from scratchgen.classroom.curves import (
     Curve,
     Graph,
     Point,
-    Span,
     evenly,
     frame,
     ticks,
     ticks_across,
 )
+from scratchgen.lookup import Span
 
 MOST_OVERLAID = 8
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.

@@ -3,7 +3,6 @@
 import io
 import logging
 import math
-import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -15,12 +14,12 @@ from matplotlib import style
 from matplotlib.font_manager import fontManager
 
 from scratchgen import lookup
-from scratchgen.classroom.curves import Span, default_span, graph
+from scratchgen.classroom.curves import default_span, graph
 from scratchgen.classroom.figures import MOST_OVERLAID, figure
 from scratchgen.errors import InputError
-from scratchgen.files import OutputFile
+from scratchgen.files import FileName, OutputFile
 from scratchgen.formula.activation import Activation
-from scratchgen.lookup import Specs
+from scratchgen.lookup import Span, Specs
 
 Size: TypeAlias = tuple[float, float]  # width and height, in inches
 
@@ -44,7 +43,7 @@ _log = logging.getLogger("scratchgen")
 
 def plot(
     specs: Specs,
-    out: str | os.PathLike[str],
+    out: FileName,
     *,
     name: str | None = None,
     span: Span | None = None,

@@ -8,11 +8,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scratchgen.classroom.curves import Span, can_draw, default_span, frame, rough_heights
+from scratchgen.classroom.curves import can_draw, default_span, frame, rough_heights
 from scratchgen.classroom.stage_backdrop import PANEL, ROW, Window, backdrop
 from scratchgen.classroom.stage_drawing import SLIDER, SLOPE, VALUE, drawing
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
+from scratchgen.lookup import Span
 from scratchgen.scratch.archive import Archive
 from scratchgen.scratch.builder import define, join, signature, when_flag_clicked
 from scratchgen.scratch.cast import to_text

@@ -7,8 +7,9 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from scratchgen.classroom.curves import COLOURS, Span, ticks, ticks_across
+from scratchgen.classroom.curves import COLOURS, ticks, ticks_across
 from scratchgen.formula.activation import Activation
+from scratchgen.lookup import Span
 from scratchgen.scratch.project import Costume
 
 # The frame of the graph, in Scratch's coordinates. The title and the verdict stand above it.

@@ -17,6 +17,7 @@ from scratchgen.formula.printer import number_text
 from scratchgen.formula.probes import probes
 
 PROBE_COUNT = 1000
+USUAL_SPAN = (-1e4, 1e4)  # where a formula that is given no range must be accurate
 _TAIL_DIGITS, _TAIL_END = 1e-6, 1e-300
 _LAST_PLACES = 4
 _MOST_MIXES = 36
@@ -48,7 +49,7 @@ def accuracy(activation: Activation) -> Accuracy:
     has_angles = any(is_op(node, "sin", "cos", "tan") for node in walk(*forms))
     is_changed = activation.settings or activation.span or activation.live
     if is_changed or not activation.definition.in_catalogue:
-        low, high = activation.span or (-1e4, 1e4)
+        low, high = activation.span or USUAL_SPAN
         return Accuracy(1e-6 if has_angles else 1e-9, low, high, grows_with_x=True)
     if has_angles:
         return Accuracy(1e-9, -1e5, 1e5)

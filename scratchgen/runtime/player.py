@@ -1,25 +1,20 @@
 """A loaded project, for Python to set values in, run, and read results from."""
 
-from os import PathLike
-from pathlib import Path
-
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.options import Console, RunOptions, RunResult
 from scratchgen.runtime.probes import Probes
 from scratchgen.runtime.program import read_sprites
 from scratchgen.runtime.run import Run
 from scratchgen.runtime.target import Target, unknown
-from scratchgen.scratch.archive import Archive, read_archive
+from scratchgen.scratch.archive import Archive, Project, as_archive
 from scratchgen.scratch.state import with_state
 
 
 class Player:
     """A project or a sprite file in the interpreter. The archive itself is never changed."""
 
-    def __init__(
-        self, project: Archive | str | PathLike[str], seed: int = 0, *, counting: bool = False
-    ) -> None:
-        self.archive = project if isinstance(project, Archive) else read_archive(Path(project))
+    def __init__(self, project: Project, seed: int = 0, *, counting: bool = False) -> None:
+        self.archive = as_archive(project)
         self._engine = Engine(read_sprites(self.archive), seed, Probes(counting))
         self.targets = [Target(self._engine, actor) for actor in self._engine.world.originals]
         self.last_run: RunResult | None = None  # also of a run that raised

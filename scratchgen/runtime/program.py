@@ -130,7 +130,7 @@ class Sprite:
 def read_sprites(archive: Archive) -> list[Sprite]:
     """The Stage, then the sprites. A sprite file is given an empty Stage."""
     numbers = count()
-    stored = next((each for each in archive.targets if each.get("isStage")), {"name": "Stage"})
+    stored = archive.stage or {"name": "Stage"}
     stage = Sprite(stored, None, numbers)
     return [
         stage,

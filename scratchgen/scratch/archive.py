@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import zipfile
 import zlib
@@ -60,6 +61,16 @@ class Archive:
     def targets(self) -> list[Json]:
         return [self.document] if self.is_sprite else self.document["targets"]
 
+    @property
+    def stage(self) -> Json | None:
+        """A sprite file has none."""
+        return next((target for target in self.targets if target.get("isStage")), None)
+
+    def with_targets(self, targets: list[Json]) -> "Archive":
+        """A copy that has these in place of its own, and shares the rest."""
+        document = targets[0] if self.is_sprite else self.document | {"targets": targets}
+        return Archive(document, dict(self.assets))
+
     def document_bytes(self) -> bytes:
         try:
             text = json.dumps(
@@ -83,6 +94,14 @@ class Archive:
                 entry.create_system = 0
                 packed.writestr(entry, content, zipfile.ZIP_DEFLATED)
         return buffer.getvalue()
+
+
+Project: TypeAlias = Archive | str | os.PathLike[str]
+
+
+def as_archive(project: Project) -> Archive:
+    """What a caller gave: an archive already, or the name of a file to read."""
+    return project if isinstance(project, Archive) else read_archive(Path(project))
 
 
 def read_archive(source: Path | bytes) -> Archive:

@@ -52,7 +52,7 @@ class ScriptWriter:
     def __init__(self, archive: Archive, target: Json) -> None:
         self._archive = archive
         self._target = target
-        self._stage = next((other for other in archive.targets if other.get("isStage")), target)
+        self._stage = archive.stage or target
         self._blocks: Json = target.setdefault("blocks", {})
         self._taken = {
             key

@@ -19,9 +19,7 @@ class TargetState:
 def with_state(archive: Archive, states: Iterable[TargetState]) -> Archive:
     """All that the states do not mention is shared with the original, which is not changed."""
     updated = {id(state.target): _updated(state) for state in states}
-    targets = [updated.get(id(target), target) for target in archive.targets]
-    document = targets[0] if archive.is_sprite else archive.document | {"targets": targets}
-    return Archive(document, dict(archive.assets))
+    return archive.with_targets([updated.get(id(target), target) for target in archive.targets])
 
 
 def _updated(state: TargetState) -> Json:

@@ -70,7 +70,7 @@ class _References:
 
     def __init__(self, archive: Archive, target: Json) -> None:
         self._target = target
-        self._owners = [target, *(other for other in archive.targets if other.get("isStage"))]
+        self._owners = [target, archive.stage or target]
         self._proccodes = {
             entry.get("mutation", {}).get("proccode")
             for entry in target["blocks"].values()

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from scratchgen.classroom.breaks import Break
-from scratchgen.classroom.curves import Curve, Graph, Span
+from scratchgen.classroom.curves import Curve, Graph
 from scratchgen.classroom.handout.numbers import listing, places_for, rounded, written
+from scratchgen.lookup import Span
 
 _MOST_NAMED = 4
 

@@ -3,7 +3,8 @@
 import math
 from decimal import ROUND_HALF_UP, Decimal
 
-from scratchgen.classroom.curves import Span, ticks
+from scratchgen.classroom.curves import ticks
+from scratchgen.lookup import Span
 
 _LARGEST_IN_FULL = 1e9
 

@@ -7,13 +7,13 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from scratchgen.classroom.curves import Span
 from scratchgen.classroom.handout import by_hand, drawing, facts, formulas, numbers, worked
 from scratchgen.classroom.handout.comparison import comparison
 from scratchgen.classroom.handout.lesson import Lesson
 from scratchgen.classroom.plot import Size, plot_svg
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
+from scratchgen.lookup import Span
 
 
 def page(

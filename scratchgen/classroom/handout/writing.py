@@ -1,8 +1,6 @@
 """From activations to a handout."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
@@ -10,14 +8,12 @@ from scratchgen import lookup
 from scratchgen.classroom.browser import print_to_pdf, require_browser
 from scratchgen.classroom.handout.lesson import lesson
 from scratchgen.classroom.handout.page import page
-from scratchgen.compiling import compile_all, compiled
+from scratchgen.compiling import Progress, compile_all, compiled
 from scratchgen.errors import InputError
-from scratchgen.files import OutputFile
-from scratchgen.formula.activation import Activation
+from scratchgen.files import FileName, OutputFile
 from scratchgen.lookup import Span, Specs
 
 Paper: TypeAlias = Literal["a4", "letter"]
-Progress: TypeAlias = Callable[[Sequence[Activation]], Iterable[Activation]]
 
 ACTIVATION_LIMIT = 100  # in one handout
 TITLE_LIMIT = 200  # characters
@@ -25,7 +21,7 @@ TITLE_LIMIT = 200  # characters
 
 def handout(
     specs: Specs,
-    out: str | os.PathLike[str],
+    out: FileName,
     *,
     answers: bool = False,
     seed: int = 1,
