@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from scratchgen.errors import InputError
 from scratchgen.runtime.target import Target, only_owner, unknown
 from scratchgen.scratch import cast
+from scratchgen.scratch.opcodes import ARGUMENT_MARK
 from scratchgen.scratch.tree import Value
 
 _WORD = re.compile(r""""[^"]*"|'[^']*'|%[snb]|[()]|(?:(?!%[snb])[^\s()])+""")
-_SLOT = re.compile("%[snb]")
 _SIGNS: dict[str, Callable[[int, int], bool]] = {
     ">=": operator.ge, "≥": operator.ge, "<=": operator.le, "≤": operator.le,
     "!=": operator.ne, "≠": operator.ne, "==": operator.eq, "=": operator.eq,
@@ -52,7 +52,9 @@ def read_condition(typed: str) -> Condition:
 def read_call(typed: str, targets: Sequence[Target]) -> tuple[Target, str, list[Value]]:
     """The block's sprite, proccode and arguments. Of blocks that fit, the wordiest is meant."""
     words = _WORD.findall(typed)
-    labels = {each: _SLOT.sub("()", each) for target in targets for each in target.custom_blocks}
+    labels = {
+        each: ARGUMENT_MARK.sub("()", each) for target in targets for each in target.custom_blocks
+    }
     fits = {each: found for each in labels if (found := _arguments(each, words)) is not None}
     if not fits:
         raise unknown("custom block", typed, labels.values(), verb="that fits")
@@ -79,7 +81,7 @@ def _arguments(proccode: str, words: list[str]) -> list[Value] | None:
         if not words:
             return None
         word, *words = words
-        if not _SLOT.fullmatch(wanted):
+        if not ARGUMENT_MARK.fullmatch(wanted):
             if word.lower() != wanted.lower():
                 return None
             continue

@@ -3,8 +3,7 @@
 `tree.block` makes any other block of the opcode table.
 """
 
-import re
-
+from scratchgen.scratch.opcodes import ARGUMENT_MARK
 from scratchgen.scratch.tree import (
     Block,
     Expression,
@@ -21,7 +20,7 @@ from scratchgen.scratch.tree import (
 
 def signature(proccode: str, *argument_names: str, warp: bool = True) -> Signature:
     """A custom block with a `%s` or `%b` for each argument. Call it to make a call block."""
-    kinds = re.findall(r"%[sb]", proccode)
+    kinds = ARGUMENT_MARK.findall(proccode)
     defaults = tuple("false" if kind == "%b" else "" for kind in kinds)
     ids = tuple(f"arg{number}" for number, _ in enumerate(argument_names, 1))
     return Signature(proccode, argument_names, ids, defaults, warp)

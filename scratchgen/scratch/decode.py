@@ -9,6 +9,7 @@ from scratchgen.errors import InputError
 from scratchgen.scratch.archive import Json
 from scratchgen.scratch.cast import to_double, to_text
 from scratchgen.scratch.opcodes import OPCODES
+from scratchgen.scratch.references import BY_CODE, BY_FIELD, Named
 from scratchgen.scratch.room import RecursionRoom, collector_paused
 from scratchgen.scratch.tree import (
     Block,
@@ -26,9 +27,6 @@ from scratchgen.scratch.tree import (
 
 NESTING_LIMIT = 2_000  # blocks inside blocks; the editor gives up well before
 
-_Named = type[Variable] | type[List] | type[Message]
-_NAMED_FIELDS: dict[str, _Named] = {"VARIABLE": Variable, "LIST": List, "BROADCAST_OPTION": Message}
-_NAMED_CODES: dict[int, _Named] = {11: Message, 12: Variable, 13: List}
 _HOLDERS = (
     "math_", "text", "colour_picker", "data_variable", "data_listcontents", "looks_costume",
     "looks_backdrops", "sensing_keyoptions",
@@ -151,7 +149,7 @@ class _Reader:
 
     def _input(self, content: Any, depth: int) -> Expression | None:
         if isinstance(content, list):
-            if named := _NAMED_CODES.get(content[0]):
+            if named := BY_CODE.get(content[0]):
                 return _named(named, content[1:])
             return Literal(read_value(content[1]))
         if content is None or not isinstance(stored := self._blocks.get(str(content)), dict):
@@ -159,7 +157,7 @@ class _Reader:
         if not _is_menu(stored):
             return self._block(str(content), stored, depth)
         ((slot, choice),) = stored["fields"].items()
-        if named := _NAMED_FIELDS.get(slot):
+        if named := BY_FIELD.get(slot):
             return _named(named, choice)
         return Literal(read_value(choice[0]))
 
@@ -181,12 +179,12 @@ def _is_menu(stored: Json) -> bool:
 
 def _fields(stored: Json) -> dict[str, Field]:
     return {
-        slot: _named(_NAMED_FIELDS[slot], choice) if slot in _NAMED_FIELDS else _text(choice[0])
+        slot: _named(BY_FIELD[slot], choice) if slot in BY_FIELD else _text(choice[0])
         for slot, choice in stored.get("fields", {}).items()
     }
 
 
-def _named(kind: _Named, stored: list[Any]) -> Variable | List | Message:
+def _named(kind: Named, stored: list[Any]) -> Variable | List | Message:
     key = stored[1] if len(stored) > 1 else None
     return kind(_text(stored[0]), None if key is None else _text(key))
 

@@ -4,13 +4,13 @@ import hashlib
 import itertools
 import json
 import math
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from scratchgen.scratch import layout
 from scratchgen.scratch.archive import Archive, Json
-from scratchgen.scratch.opcodes import LITERAL_CODES, OPCODES
+from scratchgen.scratch.opcodes import ARGUMENT_MARK, LITERAL_CODES, OPCODES
+from scratchgen.scratch.references import CODES, TABLES
 from scratchgen.scratch.tree import (
     Block,
     Expression,
@@ -28,8 +28,6 @@ COMMENT_LIMIT = 8000  # Scratch refuses to load a longer comment
 
 # An input holds its own shadow, a block with no shadow, or a block that covers a shadow.
 _SHADOW, _BARE, _COVERED = 1, 2, 3
-_TABLES = {Variable: "variables", List: "lists", Message: "broadcasts"}
-_NAMED_CODES = {Message: 11, Variable: 12, List: 13}
 
 
 def stored(value: Value) -> Value:
@@ -57,7 +55,7 @@ class ScriptWriter:
         self._taken = {
             key
             for other in archive.targets
-            for table in ("blocks", "comments", *_TABLES.values())
+            for table in ("blocks", "comments", *TABLES.values())
             for key in other.get(table, ())
         }
         # The VM finds a block fastest by a small whole number.
@@ -65,7 +63,7 @@ class ScriptWriter:
         self._ids: dict[tuple[str, str], str] = {
             (table, entry if table == "broadcasts" else entry[0]): key
             for owner in (self._stage, target)
-            for table in _TABLES.values()
+            for table in TABLES.values()
             for key, entry in reversed(owner.get(table, {}).items())
         }
         self.written: list[str] = []  # ids of the blocks that this writer made
@@ -74,7 +72,7 @@ class ScriptWriter:
         self, named: Variable | List | Message, content: Value | Sequence[Value] | None = None
     ) -> str:
         """The id of a variable, list or message. A new one starts with `content`."""
-        table = _TABLES[type(named)]
+        table = TABLES[type(named)]
         if named.id and any(named.id in own.get(table, ()) for own in (self._target, self._stage)):
             return named.id
         if (table, named.name) not in self._ids:
@@ -174,7 +172,7 @@ class ScriptWriter:
         return [_COVERED, reporter, self._shadow("", name, kind, parent)]
 
     def _named(self, named: Variable | List | Message) -> list[Any]:
-        return [_NAMED_CODES[type(named)], named.name, self.declare(named)]
+        return [CODES[type(named)], named.name, self.declare(named)]
 
     def _shadow(self, value: Value, name: str, kind: str, parent: str) -> str | list[Any]:
         if kind in LITERAL_CODES:
@@ -214,7 +212,7 @@ class ScriptWriter:
 
 def slot_kinds(signature: Signature) -> list[str]:
     """The kind of slot that each argument of a custom block has."""
-    marks = re.findall(r"%[snb]", signature.proccode)
+    marks = ARGUMENT_MARK.findall(signature.proccode)
     return ["boolean" if mark == "%b" else "text" for mark in marks]
 
 

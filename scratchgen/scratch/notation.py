@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.encode import slot_kinds
-from scratchgen.scratch.opcodes import FIELD_KINDS, LITERAL_CODES, OPCODES, Slot
+from scratchgen.scratch.opcodes import ARGUMENT_MARK, FIELD_KINDS, LITERAL_CODES, OPCODES, Slot
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Script, Signature, Variable
 
 _INDENT = "  "
@@ -40,7 +40,7 @@ def _custom(block: Block, signature: Signature) -> str:
     else:
         named = zip(map(_escaped, signature.argument_names), kinds, strict=True)
         fillings = [f"<{name}>" if kind == "boolean" else f"({name})" for name, kind in named]
-    words = map(_escaped, re.split(r"%[snb]", signature.proccode))
+    words = map(_escaped, ARGUMENT_MARK.split(signature.proccode)[::2])
     text = "".join(word + filling for word, filling in zip(words, [*fillings, ""], strict=True))
     return f"{text} :: custom" if is_call else f"define {text}"
 

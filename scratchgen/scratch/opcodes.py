@@ -16,6 +16,8 @@ LITERAL_CODES = {
     "number": 4, "positive": 5, "whole": 6, "integer": 7, "angle": 8, "colour": 9, "text": 10,
 }  # fmt: skip
 FIELD_KINDS = frozenset({"choice", "variable", "list", "message"})
+# Where an argument stands in a custom block's name. Splitting a name at these keeps them.
+ARGUMENT_MARK = re.compile("(%[snb])")
 
 
 @dataclass(frozen=True)

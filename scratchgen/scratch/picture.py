@@ -3,7 +3,6 @@
 Lengths are in the editor's workspace units. Menus inside slots and blocks' icons are not drawn.
 """
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Literal as OneOf
 
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.encode import slot_kinds
-from scratchgen.scratch.opcodes import FIELD_KINDS, OPCODES, Slot
+from scratchgen.scratch.opcodes import ARGUMENT_MARK, FIELD_KINDS, OPCODES, Slot
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Signature, Variable
 
 # Stands for blocks that are drawn elsewhere. Its field LETTER names them.
@@ -160,8 +159,8 @@ class _Painter:
 
 def _parts(signature: Signature) -> list[str | Slot]:
     slots = map(Slot, signature.argument_ids, slot_kinds(signature))
-    pieces = (piece.strip() for piece in re.split(r"(%[snb])", signature.proccode))
-    return [next(slots) if piece in ("%s", "%n", "%b") else piece for piece in pieces if piece]
+    pieces = (piece.strip() for piece in ARGUMENT_MARK.split(signature.proccode))
+    return [next(slots) if ARGUMENT_MARK.match(piece) else piece for piece in pieces if piece]
 
 
 def _words(text: str, colour: str = "#fff") -> Picture:

@@ -13,12 +13,10 @@ from typing import TYPE_CHECKING
 from scratchgen.errors import CheckError
 from scratchgen.scratch.archive import Archive, Json
 from scratchgen.scratch.opcodes import OPCODES
+from scratchgen.scratch.references import BY_CODE, BY_FIELD, TABLES, Named
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator
-
-_FIELD_TABLES = {"VARIABLE": "variables", "LIST": "lists", "BROADCAST_OPTION": "broadcasts"}
-_PRIMITIVE_TABLES = {11: "broadcasts", 12: "variables", 13: "lists"}
 
 
 def validate(archive: Archive) -> None:
@@ -83,10 +81,10 @@ class _References:
         for child in [entry["next"], *held]:
             if isinstance(child, str) and blocks.get(child, {}).get("parent") != key:
                 yield f"holds {child}, which is missing or hangs elsewhere"
-            elif isinstance(child, list) and child[0] in _PRIMITIVE_TABLES:
-                yield from self._missing(_PRIMITIVE_TABLES[child[0]], *child[1:3])
-        for name in entry["fields"].keys() & _FIELD_TABLES:
-            yield from self._missing(_FIELD_TABLES[name], *entry["fields"][name])
+            elif isinstance(child, list) and child[0] in BY_CODE:
+                yield from self._missing(BY_CODE[child[0]], *child[1:3])
+        for name in entry["fields"].keys() & BY_FIELD:
+            yield from self._missing(BY_FIELD[name], *entry["fields"][name])
         if not entry["topLevel"] and entry["parent"] not in blocks:
             yield "hangs from nothing"
         if "comment" in entry and entry["comment"] not in self._target["comments"]:
@@ -102,6 +100,7 @@ class _References:
                 if not opcode or opcode.shape != "boolean":
                     yield "has a round block in a pointed slot"
 
-    def _missing(self, table: str, name: str, key: str) -> Iterator[str]:
+    def _missing(self, kind: Named, name: str, key: str) -> Iterator[str]:
+        table = TABLES[kind]
         if not any(key in owner.get(table, ()) for owner in self._owners):
             yield f"uses '{name}', which is not among the {table}"
