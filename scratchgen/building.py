@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from pathlib import Path
 
 from scratchgen import lookup
 from scratchgen.checker.report import BlockReport, examine
 from scratchgen.classroom.stage import graphing_project
+from scratchgen.classroom.templating import template_text
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.names import ROLES, Names
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
 from scratchgen.compiling import Progress, compile_all, compiled, sprite_with
-from scratchgen.errors import CheckError, InputError, did_you_mean
+from scratchgen.errors import CheckError, InputError
 from scratchgen.files import SCRATCH_SUFFIXES, FileName, OutputFile
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.truth import truth_of
@@ -64,7 +64,7 @@ def build(
             f"One file holds {ACTIVATION_LIMIT} activations at most, not {len(chosen)}."
         )
     for setting in [live] if isinstance(live, str) else live:
-        chosen = _made_live(chosen, setting)
+        chosen = lookup.made_live(chosen, setting)
     archive = _assembled(compile_all(progress(chosen)), output.suffix == ".sprite3")
     validate(archive)
     content = archive.to_bytes()
@@ -84,7 +84,7 @@ def compile_archive(specs: Specs, *, sprite: bool = False) -> Archive:
 
 def _assembled(all_blocks: Sequence[Blocks], as_sprite: bool) -> Archive:
     _refuse_clashes([blocks.activation for blocks in all_blocks])
-    picture = files("scratchgen.templates").joinpath("sprite.svg").read_text("utf-8")
+    picture = template_text("sprite.svg")
     sprite = replace(sprite_with(all_blocks), costumes=[Costume("curve", picture, (24, 24))])
     tests = self_test([truth_of(blocks.activation) for blocks in all_blocks])
     if as_sprite:  # with no green flag, which would run in someone's own project
@@ -92,26 +92,6 @@ def _assembled(all_blocks: Sequence[Blocks], as_sprite: bool) -> Archive:
     start = when_flag_clicked(SELF_TEST(), comment="Click the green flag to test the blocks.")
     tested = replace(sprite, scripts=[*sprite.scripts, start, *tests])
     return graphing_project(tested, [blocks.activation for blocks in all_blocks])
-
-
-def _made_live(activations: list[Activation], setting: str) -> list[Activation]:
-    """Apply `NAME` or `NAME=LOW:HIGH` to each activation that has such a parameter."""
-    name, has_range, ends = (part.strip() for part in setting.partition("="))
-    low, _, high = ends.partition(":")
-    if has_range and not (low and high and ":" not in high):
-        raise InputError(f"--live needs NAME or NAME=LOW:HIGH, as in k=0.1:2, not '{setting}'.")
-    span = (lookup.number(low), lookup.number(high)) if has_range else None
-    known = [parameter for each in activations for parameter in each.definition.parameters]
-    if len(activations) == 1:  # its own error lists its parameters
-        return [activations[0].with_live(name, span)]
-    if name not in known:
-        raise InputError(
-            f"None of the activations has a parameter '{name}'.{did_you_mean(name, known)}"
-        )
-    return [
-        each.with_live(name, span) if name in each.definition.parameters else each
-        for each in activations
-    ]
 
 
 def _refuse_clashes(activations: Sequence[Activation]) -> None:

@@ -95,6 +95,26 @@ def number(text: str) -> float:
     return constant_value(resolver, tree, resolver.read(tree))
 
 
+def made_live(activations: list[Activation], setting: str) -> list[Activation]:
+    """Apply `NAME` or `NAME=LOW:HIGH` to each activation that has such a parameter."""
+    name, has_range, ends = (part.strip() for part in setting.partition("="))
+    low, _, high = ends.partition(":")
+    if has_range and not (low and high and ":" not in high):
+        raise InputError(f"--live needs NAME or NAME=LOW:HIGH, as in k=0.1:2, not '{setting}'.")
+    span = (number(low), number(high)) if has_range else None
+    known = [parameter for each in activations for parameter in each.definition.parameters]
+    if len(activations) == 1:  # its own error lists its parameters
+        return [activations[0].with_live(name, span)]
+    if name not in known:
+        raise InputError(
+            f"None of the activations has a parameter '{name}'.{did_you_mean(name, known)}"
+        )
+    return [
+        each.with_live(name, span) if name in each.definition.parameters else each
+        for each in activations
+    ]
+
+
 def recipe(specs: Iterable[Spec]) -> list[str]:
     """The specs as the words of a command. An `.act` file may have been edited or moved since."""
     words = (spec.formula if isinstance(spec, Activation) else os.fspath(spec) for spec in specs)
@@ -168,9 +188,8 @@ def _named(text: str, scope: Scope, *, own: bool = False) -> Activation | None:
     plain = Activation(definition, definition.name)
     if not match["settings"]:
         return plain
-    statement = statements(match[0].replace(match["name"], re.sub("[- ]", "_", match["name"]), 1))[
-        0
-    ]
+    as_one_word = re.sub("[- ]", "_", match["name"])
+    statement = statements(match[0].replace(match["name"], as_one_word, 1))[0]
     tokens = syntax.tokenize(statement)
     if syntax.equals_sign(tokens):
         return None

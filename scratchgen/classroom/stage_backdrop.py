@@ -4,10 +4,10 @@ import re
 import textwrap
 from dataclasses import dataclass
 from html import escape
-from importlib.resources import files
 from string import Template
 
 from scratchgen.classroom.curves import COLOURS, ticks, ticks_across
+from scratchgen.classroom.templating import template_text
 from scratchgen.formula.activation import Activation
 from scratchgen.lookup import Span
 from scratchgen.scratch.project import Costume
@@ -73,7 +73,7 @@ def backdrop(activation: Activation, window: Window, number: int, count: int) ->
         _text(right + 5, rows[0] + 4, "x", 14, 'font-style="italic"'),
         *(_text(474, 331 + 14 * line, words, 11, _END) for line, words in enumerate(hints)),
     ]
-    template = Template(files("scratchgen.templates").joinpath("backdrop.svg").read_text("utf-8"))
+    template = Template(template_text("backdrop.svg"))
     picture = template.substitute(
         function=COLOURS["function"],
         derivative=COLOURS["derivative"],

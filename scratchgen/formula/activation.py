@@ -6,11 +6,21 @@ import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
-from scratchgen.errors import InputError, did_you_mean
+from scratchgen.errors import InputError
 from scratchgen.formula.exact import Exact, Undefined
 from scratchgen.formula.expand import default, derivative_of, expand
-from scratchgen.formula.nodes import Call, Definition, Draw, Name, Node, Number, X, walk
-from scratchgen.formula.printer import definitions_used, formula_text, head_text, number_text
+from scratchgen.formula.nodes import (
+    Call,
+    Definition,
+    Draw,
+    Name,
+    Node,
+    Number,
+    X,
+    definitions_used,
+    walk,
+)
+from scratchgen.formula.printer import formula_text, head_text, number_text
 
 
 @dataclass(frozen=True)
@@ -93,10 +103,8 @@ class Activation:
         return replace(self.with_settings(**{name: value}), live=live)
 
     def _require_parameter(self, name: str) -> None:
-        if name not in (known := self.definition.parameters):
-            has = f"its parameters are {', '.join(known)}" if known else "it has none"
-            missing = f"{self.definition.name} has no parameter '{name}': {has}."
-            raise InputError(missing + did_you_mean(name, known))
+        if name not in self.definition.parameters:
+            raise InputError(self.definition.no_such_parameter(name))
 
     @property
     def settings_text(self) -> str:

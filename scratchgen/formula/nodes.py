@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from scratchgen.errors import InputError
+from scratchgen.errors import InputError, did_you_mean
 
 DEPTH_LIMIT = 200
 TOO_DEEP = f"This formula is too long or too deeply nested: the limit is {DEPTH_LIMIT} levels."
@@ -187,6 +187,16 @@ class Definition:
     in_catalogue: bool = False
     expansions: dict[tuple[bool, bool], Node | None] = field(default_factory=dict, repr=False)
 
+    @property
+    def parameters_phrase(self) -> str:
+        """For the end of a message."""
+        names = ", ".join(self.parameters)
+        return f"its parameters are {names}" if names else "it has none"
+
+    def no_such_parameter(self, name: str) -> str:
+        advice = did_you_mean(name, self.parameters)
+        return f"{self.name} has no parameter '{name}': {self.parameters_phrase}.{advice}"
+
 
 X = Name("x")
 ZERO, ONE = Number(0.0), Number(1.0)
@@ -212,6 +222,24 @@ def walk(*roots: Node) -> Iterator[Node]:
             seen.add(node)
             pending.append((node, True))
             pending.extend((child, False) for child in reversed(node.children))
+
+
+def definitions_used(definition: Definition) -> list[Definition]:
+    """All that a definition rests on, and then itself."""
+    found: list[Definition] = []
+    entered: set[Definition] = set()
+    pending = [(definition, False)]
+    while pending:
+        each, ready = pending.pop()
+        if ready:
+            found.append(each)
+        elif each not in entered:
+            entered.add(each)
+            equations = filter(None, (each.function, each.derivative))
+            forms = [form for eq in equations for form in (eq.plain, eq.computed) if form]
+            calls = (n for n in walk(*each.parameters.values(), *forms) if isinstance(n, Call))
+            pending += [(each, True), *((call.definition, False) for call in calls)]
+    return found
 
 
 def rewrite(root: Node, rule: Callable[[Node], Node]) -> Node:

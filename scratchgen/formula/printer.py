@@ -11,7 +11,7 @@ from scratchgen.formula.nodes import (
     Node,
     Number,
     Op,
-    walk,
+    definitions_used,
 )
 
 # How tightly each form binds.
@@ -49,24 +49,6 @@ def source_text(definition: Definition) -> str:
                 if equation:
                     lines.append((equation.line, order, f"{head} = {_equation_text(equation)}"))
     return "\n".join(text for *_, text in sorted(lines, key=lambda line: line[:2]))
-
-
-def definitions_used(definition: Definition) -> list[Definition]:
-    """All that a definition rests on, and then itself."""
-    found: list[Definition] = []
-    entered: set[Definition] = set()
-    pending = [(definition, False)]
-    while pending:
-        each, ready = pending.pop()
-        if ready:
-            found.append(each)
-        elif each not in entered:
-            entered.add(each)
-            equations = filter(None, (each.function, each.derivative))
-            forms = [form for eq in equations for form in (eq.plain, eq.computed) if form]
-            calls = (n for n in walk(*each.parameters.values(), *forms) if isinstance(n, Call))
-            pending += [(each, True), *((call.definition, False) for call in calls)]
-    return found
 
 
 def _equation_text(equation: Equation) -> str:
@@ -111,9 +93,8 @@ def _form(node: Node) -> tuple[str, int]:
         case Op(sign, (left, right)) if sign in COMPARISONS:
             return f"{_text(left, _SUM)} {sign} {_text(right, _SUM)}", _COMPARE
         case Op(sign, (left, right)) if sign in _INFIX:
-            return f"{_text(left, _INFIX[sign])} {sign} {_text(right, _INFIX[sign] + 1)}", _INFIX[
-                sign
-            ]
+            binding = _INFIX[sign]
+            return f"{_text(left, binding)} {sign} {_text(right, binding + 1)}", binding
         case Op(name, ()) if name in CONSTANTS:
             return name, _ATOM
     assert isinstance(node, Op)

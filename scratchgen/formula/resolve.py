@@ -63,15 +63,14 @@ class Resolver:
         """The parameters that a call gives, by position or by name."""
         given: dict[str, Node] = {}
         known = list(definition.parameters)
-        has = f"its parameters are {', '.join(known)}" if known else "it has none"
         for position, tree in enumerate(trees):
             keyword, sign, value = keyword_argument(tree) or (None, "=", tree)
             if keyword is None and position >= len(known):
+                has = definition.parameters_phrase
                 raise self.error(tree, f"Too many values for {definition.name}: {has}.")
             name = str(keyword or known[position])
             if name not in known:
-                missing = f"{definition.name} has no parameter '{name}': {has}."
-                raise self.error(tree, missing + did_you_mean(name, known))
+                raise self.error(tree, definition.no_such_parameter(name))
             if name in given or sign != "=":
                 raise self.error(tree, f"Give '{name}' one value, as in {name} = 0.5.")
             given[name] = self.read(value)

@@ -44,7 +44,10 @@ class Statement:
 
     @property
     def place(self) -> str:
-        return f"{self.filename}, line {self.line}: " if self.filename else ""
+        return self._place_of(self.line)
+
+    def _place_of(self, line: int) -> str:
+        return f"{self.filename}, line {line}: " if self.filename else ""
 
     def error(self, position: int, message: str) -> InputError:
         start = self.typed.rfind("\n", 0, position) + 1
@@ -53,8 +56,7 @@ class Statement:
         after = self.typed[position:].partition("\n")[0][:_EXCERPT].rstrip()
         shown = "".join(char if char.isprintable() else " " for char in before + after)
         indent = sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in before)
-        place = f"{self.filename}, line {line}: " if self.filename else ""
-        return InputError(f"{place}{message}\n    {shown}\n    {' ' * indent}^")
+        return InputError(f"{self._place_of(line)}{message}\n    {shown}\n    {' ' * indent}^")
 
 
 def statements(source: str, filename: str | None = None) -> list[Statement]:

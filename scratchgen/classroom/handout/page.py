@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from scratchgen.classroom.handout import by_hand, drawing, facts, formulas, numbers, worked
 from scratchgen.classroom.handout.comparison import comparison
 from scratchgen.classroom.handout.lesson import Lesson
 from scratchgen.classroom.plot import Size, plot_svg
+from scratchgen.classroom.templating import new_environment
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
 from scratchgen.lookup import Span
@@ -41,14 +41,7 @@ def _plot(
 
 @cache
 def _environment() -> Environment:
-    templates = files("scratchgen.templates")
-    environment = Environment(
-        loader=FunctionLoader(lambda name: templates.joinpath(name).read_text("utf-8")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = new_environment()
     environment.filters.update(written=numbers.written)
     environment.globals.update(
         Names=Names,
