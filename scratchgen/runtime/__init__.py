@@ -1,12 +1,14 @@
 """The interpreter, which runs a packed project by translating its scripts to Python.
 
-| Stage                     | Modules                                                       |
-|---------------------------|---------------------------------------------------------------|
-| Names and kinds           | `program`, `analysis`                                         |
-| Scripts to Python         | `statements`, `expressions`, `quick`, `forms`, `probes`, `linker` |
-| What the Python works on  | `values`, `blocks`, `actor`, `world`                          |
-| Taking turns              | `threads`, `clock`, `engine`                                  |
-| What users call           | `player`, `target`, `run`, `options`                          |
+| Stage                    | Modules                                             |
+|--------------------------|-----------------------------------------------------|
+| Names and kinds          | `program`, `analysis`, `registry`                   |
+| Scripts to Python        | `statements`, `loops`, `probes`, `source`, `linker` |
+| Reporters to Python      | `expressions`, `quick`, `forms`, `indexes`          |
+| What the Python works on | `values`, `texts`, `blocks`, `actor`, `world`       |
+| Taking turns             | `threads`, `clock`, `engine`                        |
+| One run                  | `options`, `user_input`, `presets`, `run`, `report` |
+| What users call          | `player`, `target`                                  |
 """
 
 from scratchgen.runtime.clock import BudgetError, RunTimeout

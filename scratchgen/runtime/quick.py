@@ -15,9 +15,8 @@ from scratchgen.runtime.texts import LONG_TEXT
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import Value
 
-Rule = Callable[
-    ..., Code | None
-]  # from an attempt and the slots; None leaves it to the careful way
+# From an attempt and the slots. None leaves the block to the careful way.
+Rule = Callable[..., Code | None]
 
 _NUMERIC = (Kind.NUMBER, Kind.WHOLE, Kind.BOOLEAN)
 _ROUNDER = 1.5 * 2**52  # doubles of this size are whole numbers

@@ -15,7 +15,7 @@ from scratchgen.runtime.presets import Preset
 from scratchgen.runtime.program import Place
 from scratchgen.runtime.target import Target, find_place
 from scratchgen.runtime.texts import TEXT_LIMIT
-from scratchgen.runtime.typed import read_call, read_condition
+from scratchgen.runtime.user_input import read_call, read_condition
 from scratchgen.runtime.world import Unanswered
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Block, Value, walk

@@ -8,7 +8,7 @@
 - A list has a blank item in place 0, so that Scratch's indexes are Python's.
 
 So translated code can try bare Python arithmetic, and turn to the careful functions here and
-in `operators` when that raises. These accept any value, whether or not it is in held form.
+in `blocks` when that raises. These accept any value, whether or not it is in held form.
 """
 
 import math

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from scratchgen.errors import InputError
+from scratchgen.scratch.outline import find_fault
 from scratchgen.scratch.room import collector_paused
-from scratchgen.scratch.shapes import find_fault
 
 Json: TypeAlias = dict[str, Any]
 
