@@ -1,6 +1,5 @@
 """The official VM, and what it said for other people's test projects, as the judge."""
 
-import importlib.util
 import json
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ import pytest
 
 from scratchgen.errors import RunError
 from scratchgen.runtime import Player, RunOptions
+from tests.judges.availability import skip_if_unavailable
 from tests.projects.cattorch_transformer import TOKENS, cattorch_transformer
 from tests.projects.hand_network import hand_network
 from tests.runtime.random_programs import Calculations, Crowd, exactly, nearly_equal
@@ -61,9 +61,8 @@ def test_a_hand_built_network_learns_as_in_scratch(vm, warp):
 
 
 def test_a_cattorch_transformer_matches_pytorch():
-    if not importlib.util.find_spec("cattorch"):
-        pytest.skip("cattorch is not installed")
-    path, expected = cattorch_transformer()
+    with skip_if_unavailable():
+        path, expected = cattorch_transformer()
     model = Player(path).targets[1]
     model.set_list("input", TOKENS)
     model.call("cattorch forward")

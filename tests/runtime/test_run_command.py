@@ -225,7 +225,9 @@ def test_scratch_goes_on_training_a_saved_project(run, tmp_path, vm):
 
 
 def test_saving_keeps_other_peoples_projects_as_they_were(corpus):
-    for path in (corpus / "projects").glob("*3"):
+    paths = sorted((corpus / "projects").glob("*3"))
+    assert paths
+    for path in paths:
         archive = read_archive(path)
         assert Player(archive).saved() == archive, path.name
 
