@@ -8,7 +8,7 @@ from typing import TypeAlias
 from scratchgen.checker.report import examine
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.forms import list_forms, readable_forms
-from scratchgen.compiler.names import ROLES, Names, Role
+from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, ROLES, Names, Role
 from scratchgen.compiler.record import Record
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
@@ -49,7 +49,7 @@ def compiled(activation: Activation, *, lists: bool = True) -> Blocks:
 def _value_blocks(activation: Activation) -> Blocks:
     truth_of(activation)  # a formula with no value somewhere is refused before all else
     blocks = Blocks(activation, {})
-    for role in ("value", "derivative"):
+    for role in ONE_VALUE:
         blocks = _first_right(blocks, role, readable_forms(activation, derivative=role != "value"))
     return blocks
 
@@ -57,7 +57,7 @@ def _value_blocks(activation: Activation) -> Blocks:
 @lru_cache(maxsize=128)
 def _with_list_blocks(activation: Activation) -> Blocks:
     blocks = _value_blocks(activation)
-    for plain, role in zip(ROLES[:2], ROLES[2:], strict=True):
+    for plain, role in zip(ONE_VALUE, ON_LISTS, strict=True):
         forms = list_forms(blocks.forms[plain], activation, backward=role == "backward")
         blocks = _first_right(blocks, role, forms)
     return blocks

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from scratchgen.compiler.names import ON_LISTS
 from scratchgen.compiler.record import Record
 from scratchgen.errors import CheckError
 from scratchgen.formula.activation import Activation
@@ -41,7 +42,7 @@ class Replay:
     def outcomes(self, *, thorough: bool) -> Iterator[Outcome]:
         """One pass shows that a formula is accurate; more, that each block is in place."""
         probes = self._truth.probes
-        is_list_block = self._role in ("forward", "backward")
+        is_list_block = self._role in ON_LISTS
         run = self._on_list if is_list_block else self._on_each
         yield from self._with_live_values(run)
         if self._draws:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from scratchgen.checker.replay import Outcome, Replay
-from scratchgen.compiler.names import Role
+from scratchgen.compiler.names import SLOPES, Role
 from scratchgen.compiler.record import Record
 from scratchgen.errors import ScratchgenError
 from scratchgen.formula.printer import number_text
@@ -55,7 +55,7 @@ def examine(target: Target, proccode: str, record: Record, *, thorough: bool = T
         )
     except ScratchgenError as failure:
         return replace(report, problem=str(failure))
-    derivative = record.role in ("derivative", "backward")
+    derivative = record.role in SLOPES
 
     def estimate(outcome: Outcome) -> float:
         return outcome.truth.rough_error(outcome.x, _result(outcome), derivative=derivative)

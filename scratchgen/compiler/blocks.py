@@ -8,7 +8,7 @@ from scratchgen.compiler import loops
 from scratchgen.compiler.costs import FAST, READABLE, Costs
 from scratchgen.compiler.forms import GRADIENT, at_means, per_item
 from scratchgen.compiler.lower import Finish, lower
-from scratchgen.compiler.names import ROLES, UNBOUND, Binding, Names, Role
+from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, UNBOUND, Binding, Names, Role
 from scratchgen.compiler.record import Record, comment
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Draw, Node, X, is_op, walk
@@ -27,8 +27,7 @@ class Blocks:
         return [self.script(role, binding) for role in self.forms]
 
     def script(self, role: Role, binding: Binding = UNBOUND) -> Script:
-        is_list_block = role in ("forward", "backward")
-        record = Record(self.activation, role, binding if is_list_block else UNBOUND)
+        record = Record(self.activation, role, binding if role in ON_LISTS else UNBOUND)
         names = record.names
         match role:
             case "forward":
@@ -42,7 +41,7 @@ class Blocks:
     def variables(self) -> dict[str, Value]:
         """The variables that people read or set, with their first values."""
         names, draws = Names(self.activation.name), self.activation.draws
-        first: dict[str, Value] = {names.result(role).name: 0 for role in ROLES[:2]}
+        first: dict[str, Value] = {names.result(role).name: 0 for role in ONE_VALUE}
         for each in self.activation.live:
             first[names.parameter(each.name).name] = self.activation.parameters[each.name]
         if draws:

@@ -8,7 +8,10 @@ from scratchgen.scratch.builder import signature
 from scratchgen.scratch.tree import List, Signature, Variable
 
 Role: TypeAlias = Literal["value", "derivative", "forward", "backward"]
-ROLES: tuple[Role, ...] = ("value", "derivative", "forward", "backward")
+ONE_VALUE: tuple[Role, ...] = ("value", "derivative")
+ON_LISTS: tuple[Role, ...] = ("forward", "backward")
+ROLES = (*ONE_VALUE, *ON_LISTS)
+SLOPES: tuple[Role, ...] = ("derivative", "backward")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Names:
     binding: Binding = UNBOUND
 
     def signature(self, role: Role) -> Signature:
-        if role in ("forward", "backward"):
+        if role in ON_LISTS:
             return signature(self._own(role))
         return signature(f"{self._stem(role)} %s", "x")
 

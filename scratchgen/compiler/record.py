@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 
 from scratchgen.catalogue import catalogue
-from scratchgen.compiler.names import ROLES, UNBOUND, Binding, Names, Role
+from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Role
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.printer import source_text
@@ -109,7 +109,7 @@ def _purpose(record: Record) -> list[str]:
             f"times the slope at that item of '{names.input.name}'."
         ],
     }[record.role]
-    if record.role in ("forward", "backward"):
+    if record.role in ON_LISTS:
         lines.append("Built for speed rather than for reading.")
     lines += [
         f"Reads {each.name} from '{names.parameter(each.name).name}'."
