@@ -20,7 +20,7 @@ from scratchgen.lookup import Span
 )
 @click.option("--sprite", metavar="NAME", help="Look only at the blocks of this sprite, or Stage.")
 @click.option(
-    "--forward-only", is_flag=True, help="The project does not learn: need no derivative."
+    "--forward-only", is_flag=True, help="Also swap blocks that are not used for learning."
 )
 @common.range_option
 @common.force_option

@@ -118,6 +118,12 @@ class Code:
             return None
         return self.cell(routine, block.fields.get("VARIABLE") or block.fields.get("LIST"))
 
+    def item_of(self, routine: Routine, node: object) -> Cell | None:
+        """The list, if this is an `item of` block."""
+        if isinstance(node, Block) and node.opcode == "data_itemoflist":
+            return self.cell(routine, node.fields.get("LIST"))
+        return None
+
     def reads(self, routine: Routine, block: Block) -> list[Cell]:
         """What a statement reads by itself, branches and called blocks apart."""
         nodes: list[object] = list(walk(block.inputs.values()))

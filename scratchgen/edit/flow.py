@@ -1,6 +1,6 @@
 """Questions about the order in which a project reads and writes one variable or list.
 
-Both follow calls and broadcasts through every branch, and take each loop to run at least once.
+They follow calls and broadcasts through every branch, and take each loop to run at least once.
 """
 
 from collections import defaultdict
@@ -63,6 +63,25 @@ def overwriter(
     suspects = [*at_backward, *(endings if "before" in at_backward else ())]
     writers = [each.routine for each in suspects if isinstance(each, Site)]
     return min(writers, key=lambda each: each.number, default=None)
+
+
+def runs_between(
+    code: Code, cell: Cell, forward: Collection[Site], sites: Collection[Site]
+) -> bool:
+    """Whether the `sites` only ever run once `cell` is refilled, and before `forward` is next."""
+    starts, ends = ({id(site.block) for site in each} for each in (forward, sites))
+    seen: set[_State] = set()
+
+    def step(within: Routine, block: Block, state: _State) -> _State | None:
+        if id(block) in starts:
+            return "stale"
+        if id(block) in ends:
+            seen.add(state)
+        return "refilled" if code.written(within, block) == cell else None
+
+    involved = {site.routine for site in (*forward, *sites, *code.index.writes[cell])}
+    _Flow(code, step, involved).everywhere("stale")
+    return seen == {"refilled"}
 
 
 def _masks(routine: Routine, block: Block) -> bool:

@@ -32,6 +32,7 @@ _MOST_INPUTS = 8
 _MOST_ORDERS = 4
 _SHORTEST, _LONGEST = 24, 40_000  # items in a probing list
 _MIXTURES = 24
+_FEW = 12  # four results, two numbers passed through, and room for padding
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +146,8 @@ def discover(code: Code, footprint: Footprint) -> list[Kernel]:
     }
     for scene in _scenes(footprint, saved | settings):
         try:
-            if found := list(_kernels(footprint, bench, scene, inputs, sinks)):
+            likely = _with_few_results(bench, scene, inputs, sinks)
+            if likely and (found := list(_kernels(footprint, bench, scene, inputs, likely))):
                 return found
         except RunError:
             continue
@@ -168,6 +170,16 @@ def _scenes(footprint: Footprint, settings: Mapping[Cell, Value]) -> Iterator[Sc
         yield {cell: [value] * (size if cell.is_list else 1) for cell, value in values.items()}
 
 
+def _with_few_results(
+    bench: Bench, scene: Scene, inputs: list[Cell], sinks: list[Cell]
+) -> list[Cell]:
+    """One run rules out most sums: from two different numbers, they make many."""
+    chance = random.Random(0)
+    mixed = {cell: chance.choices(XS[:3:2], k=len(scene[cell])) for cell in inputs if cell.is_list}
+    results = bench.run({**scene, **mixed})
+    return [sink for sink in sinks if len(set(results[sink])) <= _FEW]
+
+
 def _kernels(
     footprint: Footprint, bench: Bench, scene: Scene, inputs: list[Cell], sinks: list[Cell]
 ) -> Iterator[Kernel]:
@@ -179,7 +191,7 @@ def _kernels(
             place
             for cell in inputs
             for place, column in columns[cell].items()
-            if cell != sink or column != _TRIALS
+            if cell != sink or column != _TRIALS[: len(column)]
         }
         causes = [cell for cell in inputs if not filled.isdisjoint(columns[cell])]
         if len(causes) not in (1, 2):
@@ -207,6 +219,8 @@ def _kernels(
 def _varying(cell: Cell, runs: Sequence[Scene]) -> dict[int, tuple[float, ...]]:
     """The items of a cell that differ from run to run, with their values in each."""
     results = [run[cell] for run in runs]
+    if len(results[-1]) < len(results[0]):  # `if > 0` and `if < 0` add no item for 0
+        results.pop()
     if len(set(map(len, results))) > 1 or all(each == results[0] for each in results):
         return {}
     columns = list(zip(*results, strict=True))
@@ -217,7 +231,7 @@ def _varying(cell: Cell, runs: Sequence[Scene]) -> dict[int, tuple[float, ...]]:
 
 def _may_be_elementwise(kernel: Kernel, runs: Sequence[Scene]) -> bool:
     """A quick way out for sums: a mixture of the trials must give a mixture of their results."""
-    mixture = random.Random(0).choices(_TRIALS, k=len(kernel.scene[kernel.source]))
+    mixture = random.Random(0).choices(_TRIALS[:-1], k=len(kernel.scene[kernel.source]))
     results = kernel.bench.run({**kernel.scene, kernel.source: mixture})[kernel.sink]
     return all(
         any(close(_item(results, place), _item(run[kernel.sink], place)) for run in runs)
@@ -229,8 +243,10 @@ def _is_curved(kernel: Kernel) -> bool:
     """Copying, scaling and shifting are straight lines."""
     table = kernel.table
     slope = (table[1] - table[0]) / (XS[1] - XS[0])
-    line = [table[0] + slope * (x - XS[0]) for x in (*XS, 0)]
-    return not any(map(math.isnan, table)) and not all_close([*table, kernel.at(0.0)], line)
+    *line, line_at_zero = (table[0] + slope * (x - XS[0]) for x in (*XS, 0))
+    at_zero = kernel.at(0.0)
+    is_straight = all_close(table, line) and (math.isnan(at_zero) or close(at_zero, line_at_zero))
+    return not (is_straight or any(map(math.isnan, table)))
 
 
 def _is_product(kernel: Kernel) -> bool:

@@ -1,13 +1,13 @@
 """Choosing the blocks to swap, and matching each forward pass with its backward pass."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from scratchgen.edit.code import Cell, Code
+from scratchgen.edit.code import Cell, Code, Site, title
 from scratchgen.edit.flow import overwriter
-from scratchgen.edit.inline import bends_of
+from scratchgen.edit.inline import Bend, bends_of
 from scratchgen.edit.kernels import Kernel
-from scratchgen.edit.links import Link, links_of, may_get_copies, typed_places
+from scratchgen.edit.links import Link, links_of, may_get_results, typed_places
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.survey import Function, Survey, Takes
 from scratchgen.edit.uses import Use
@@ -28,6 +28,7 @@ class Plan:
     forwards: dict[Kernel, Function] = field(default_factory=dict)
     slopes: dict[Kernel, Function] = field(default_factory=dict)
     rewirings: list[Rewiring] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # what `forward_only` let pass
 
 
 def pair(
@@ -51,25 +52,33 @@ def pair(
         _Pairing(survey, function, chosen, slopes, named_slopes, plan).run(forward_only)
     if left := next((each for each in named_slopes if each not in plan.slopes), None):
         raise Refusal(f"'{left.title}' does not read what those forward blocks read or write.")
-    if not forward_only:
-        _refuse_inline_slopes(survey, plan)
+    plan.doubts += _inline_doubts(survey, plan)
+    if plan.doubts and not forward_only:
+        raise Refusal(plan.doubts[0])
     return plan
 
 
 def layer_lists(survey: Survey, forwards: Iterable[Kernel]) -> set[Cell]:
     """The lists that hold these blocks' inputs and outputs."""
-    uses = (use for each in forwards for use in survey.uses[each])
+    return _lists(use for each in forwards for use in survey.uses[each])
+
+
+def _lists(uses: Iterable[Use]) -> set[Cell]:
     return {cell for use in uses for cell in use.inputs | use.outputs if cell.is_list}
 
 
-def _refuse_inline_slopes(survey: Survey, plan: Plan) -> None:
+def _inline_slope(survey: Survey, function: Function, lists: Collection[Cell]) -> Bend | None:
+    foreign = ("corner", "step") if function.squashes else ("complement",)
+    bends = bends_of(survey.code, lists, survey.routines)
+    return next((each for each in bends if each.mark not in foreign), None)
+
+
+def _inline_doubts(survey: Survey, plan: Plan) -> Iterator[str]:
     """A layer that has a block for its derivative may have a second one written out elsewhere."""
     for function in dict.fromkeys(plan.forwards.values()):
         lists = layer_lists(survey, (k for k in function.forwards if k in plan.forwards))
-        foreign = "corner" if function.squashes else "complement"
-        bends = bends_of(survey.code, lists, survey.routines)
-        if bend := next((each for each in bends if each.mark != foreign), None):
-            raise Refusal(
+        if bend := _inline_slope(survey, function, lists):
+            yield (
                 f"{quoted(bend.routine)} works on the items of {bend.origin} in a way that may "
                 f"suit only {function.label}, as a derivative written inline does."
             )
@@ -83,6 +92,11 @@ def is_overwritten(code: Code, cell: Cell, forwards: Sequence[Use], slope: Use) 
     return quoted(writer) if writer else None
 
 
+def _described(kernel: Kernel, calls: Sequence[Site]) -> str:
+    where = f", as {quoted(calls[0].routine)} calls it," if calls else ""
+    return f"'{kernel.title}' in '{kernel.routine.sprite.name}'{where}"
+
+
 class _Pairing:
     def __init__(
         self,
@@ -93,6 +107,7 @@ class _Pairing:
         named: Collection[Kernel],
         plan: Plan,
     ) -> None:
+        self._survey = survey
         self._code = survey.code
         self._uses = survey.uses
         self._function = function
@@ -132,6 +147,9 @@ class _Pairing:
                 self._plan.slopes[kernel] = self._function
             if kernel in self._plan.slopes:
                 self._refuse_hidden_calls(kernel)
+        # With some of its derivatives in use, the project does learn, whatever we were told.
+        if not forward_only or any(k.routine in self._code.running for k in self._plan.slopes):
+            self._refuse_inline_partners()
         if not forward_only:
             self._require_partners()
             self._require_every_place()
@@ -149,7 +167,7 @@ class _Pairing:
         is_doubtful = link == "output" or (
             takes == "either"
             and not (kernel.record or is_direct)
-            and bool(origin and may_get_copies(self._code, origin))
+            and bool(origin and may_get_results(self._code, origin, forwards))
         )
         if origin and is_doubtful and (by := is_overwritten(self._code, origin, forwards, slope)):
             raise Refusal(
@@ -196,23 +214,36 @@ class _Pairing:
             use for use in self._lonely if use is not forward and lists.isdisjoint(use.outputs)
         ]
 
+    def _refuse_inline_partners(self) -> None:
+        lonely = [use for use in self._lonely if use.calls]
+        if bend := _inline_slope(self._survey, self._function, _lists(lonely)):
+            use = next(each for each in lonely if bend.origin in _lists([each]))
+            raise Refusal(
+                f"{_described(use.kernel, use.calls)} has no block for its derivative, which "
+                f"seems to be among the other blocks of {quoted(bend.routine)}. Move it into a "
+                "custom block of its own, and try again."
+            )
+
     def _require_partners(self) -> None:
         is_called = any(use.calls for use in self._every_use if use.kernel in self._chosen)
         lonely = [use.kernel for use in self._lonely if use.calls or not is_called]
         mine = [self._slopes[each] for each in self._slopes if each in self._plan.slopes]
         if not (is_called or set(mine) - {"output"} or self._plan.rewirings):
             lonely += self._chosen
-        if lonely:
-            calls = next((use.calls for use in self._lonely if use.kernel is lonely[0]), ())
-            where = f", as {quoted(calls[0].routine)} calls it," if calls else ""
-            paired = [each for each in self._chosen if each not in lonely]
-            others = " ".join(f'--block "{each.title}"' for each in paired)
-            raise Refusal(
-                f"'{lonely[0].title}'{where} has no block for its derivative. If the project "
-                "learns, it would go on with the old one. If it does not, add --forward-only."
-                + f" To swap only the other layers, add {others}."
-                * bool(paired and is_called)
-            )
+        if not lonely:
+            return
+        calls = next((use.calls for use in self._lonely if use.kernel is lonely[0]), ())
+        # Naming a block takes in its namesakes in other sprites, and the blocks that call it.
+        taken = {title(routine) for each in lonely for routine in each.footprint.routines}
+        paired = dict.fromkeys(each.title for each in self._chosen if each.title not in taken)
+        others = " ".join(f'--block "{each}"' for each in paired)
+        raise Refusal(
+            f"{_described(lonely[0], calls)} has no block for its derivative. If it is used for "
+            "learning, that would go on with the old one. If it only tests or uses a trained "
+            "network, add --forward-only."
+            + " The derivatives of the other blocks are still swapped." * bool(mine)
+            + f" To swap only the other layers, add {others}." * bool(paired and is_called)
+        )
 
     def _require_every_place(self) -> None:
         """One block may serve several layers of a flat list, and its derivative only some."""

@@ -40,6 +40,8 @@ def differences(
             if saves and not _same(new.get(saves, ())[place : place + 1], [x]):
                 return None
             wanted[place] = results[place]
+        for place in _overshoot(kernel, wanted):
+            wanted[place] = results[place]
         if not _same(results, wanted):
             return None
         changed.update(
@@ -48,6 +50,15 @@ def differences(
             if cell in scene and not _same(old.get(cell, scene[cell]), new.get(cell, scene[cell]))
         )
     return changed
+
+
+def _overshoot(kernel: Kernel, results: Sequence[Value]) -> list[int]:
+    """The results made of no item, where our choice of start took the loop past its list's end."""
+    first = kernel.filled[-1] + 1
+    if not kernel.source.is_list or first + kernel.source_shift < len(kernel.scene[kernel.source]):
+        return []
+    rest = range(first, len(results))
+    return [place for place in rest if close(to_number(results[place]), kernel.at(0.0))]
 
 
 def _scenes(kernel: Kernel, reads: Cell | None) -> Iterator[tuple[Scene, Scene]]:

@@ -56,8 +56,7 @@ def saving(inputs: List, store: Block, x: Expression) -> Stack:
 
 def rerouted(code: Code, routine: Routine, node: Expression, old: Cell, new: List) -> Expression:
     """An `item of` block that reads `old`, turned to `new`. Anything else stays as it is."""
-    is_item = isinstance(node, Block) and node.opcode == "data_itemoflist"
-    if isinstance(node, Block) and is_item and code.cell(routine, node.fields.get("LIST")) == old:
+    if isinstance(node, Block) and code.item_of(routine, node) == old:
         return replace(node, fields={"LIST": new})
     return node
 
@@ -287,8 +286,7 @@ class _Rewriter:
             is_argument = cell.kind == "argument"
             return [argument(cell.name) if is_argument else Variable(cell.name, cell.id), *found]
         for node in (*walk(self._turn), *walk(self._body)):
-            is_item = isinstance(node, Block) and node.opcode == "data_itemoflist"
-            if is_item and self._loaded(node) == cell and node not in found:
+            if self._code.item_of(self._kernel.routine, node) == cell and node not in found:
                 found.append(node)
         if cell == self._kernel.sink and (index := self._store.inputs.get("INDEX")):
             found.append(cell.as_list.item(index))
@@ -320,10 +318,7 @@ class _Rewriter:
 
     def _loaded(self, node: Expression | None) -> Cell | None:
         """The input that an expression gives unchanged."""
-        if isinstance(node, Block) and node.opcode == "data_itemoflist":
-            cell = self._cell(node.fields.get("LIST"))
-        else:
-            cell = self._cell(node)
+        cell = self._code.item_of(self._kernel.routine, node) or self._cell(node)
         if cell in (self._kernel.source, self._kernel.gradient):
             return cell
         held = (k for k, loads in self._loads.items() if cell in map(self._cell, loads))

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from scratchgen.edit.code import Code
 from scratchgen.edit.footprint import footprint
 from scratchgen.edit.generated import generated_kernel
-from scratchgen.edit.inline import Bend, bends_of_sums
+from scratchgen.edit.inline import Bend, bends_of_sums, with_sums_and_copies
 from scratchgen.edit.kernels import XS, Kernel, all_close, close, discover
 from scratchgen.edit.naming import ROUGHLY, identify, true_value
 from scratchgen.edit.uses import Use, uses_of
@@ -116,10 +116,21 @@ class Survey:
         """A sigmoid is the slope of softplus, yet may be a layer of its own."""
         if kernel.record:
             return False
-        if _is_step(kernel) or named(kernel) is None:
+        if _is_step(kernel):
+            return not self._reads_other_data(kernel, function)
+        if named(kernel) is None:
             return True
         theirs = {c for each in function.forwards for use in self.uses[each] for c in use.inputs}
         return all(use.origin in theirs for use in self.uses[kernel])
+
+    def _reads_other_data(self, step: Kernel, function: Function) -> bool:
+        """Turning pixels to black or white is the same function as the slope of ReLU."""
+        forwards = (use for each in function.forwards for use in self.uses[each])
+        theirs = {cell for use in forwards for cell in use.inputs | use.outputs if cell.is_list}
+        read = {use.origin for use in self.uses[step] if use.calls}
+        if not (read and all(cell and cell.is_list and cell not in theirs for cell in read)):
+            return False
+        return read.isdisjoint(with_sums_and_copies(self.code, theirs, self.routines))
 
 
 def named(kernel: Kernel, *, derivative: bool = False) -> Activation | None:

@@ -118,7 +118,7 @@ def _swapped(
         activation=activation,
         changes=list(dict.fromkeys(changes)),
         left_alone=left,
-        notes=surgery.remarks,
+        notes=[*surgery.remarks, *(f"{each} It is unchanged." for each in plan.doubts)],
     )
 
 

@@ -22,6 +22,7 @@ class Use:
     stores: tuple[Site, ...] = ()  # the caller's statements that put them there
     result_stores: tuple[Site, ...] = ()  # of those, the ones for the outputs
     value: Hashable = None  # equal for two calls in one script that pass the same value
+    item: Block | None = None  # an `item of` block that gives that value, at the call
 
 
 def uses_of(code: Code, kernel: Kernel, inner: Collection[Routine]) -> list[Use]:
@@ -51,12 +52,13 @@ class _Trace:
         self._kernel = kernel
         self._held: dict[Cell, Hashable] = {}
         self._stores: defaultdict[Hashable, list[tuple[Cell, Site]]] = defaultdict(list)
-        self._calls: list[tuple[Site, Hashable]] = []
+        self._items: dict[Hashable, Block] = {}
+        self._calls: list[tuple[Site, Hashable, Block | None]] = []
         self._stack(routine.script.body)
 
     def uses(self) -> list[Use]:
         found, kernel = [], self._kernel
-        for site, value in self._calls:
+        for site, value, item in self._calls:
             origin = value.cell if isinstance(value, _Read) else None
             before, after = self._stores[value], self._stores[site]
             inputs = {*kernel.copies, *(cell for cell, _ in before), *([origin] if origin else [])}
@@ -64,9 +66,8 @@ class _Trace:
             stores = tuple(store for _, store in (*before, *after))
             ends = frozenset(inputs), frozenset(outputs)
             key = (self._routine, value)
-            found.append(
-                Use(kernel, (site,), origin, *ends, stores, tuple(s for _, s in after), key)
-            )
+            results = tuple(store for _, store in after)
+            found.append(Use(kernel, (site,), origin, *ends, stores, results, key, item))
         return found
 
     def _stack(self, body: Stack) -> None:
@@ -97,7 +98,8 @@ class _Trace:
         value = (
             self._value(site.block.inputs.get(source.id or "")) if is_passed else self._read(source)
         )
-        self._calls.append((site, value))
+        item = self._items.get(value)  # its index may have moved on since it was read
+        self._calls.append((site, value, item if self._value(item) == value else None))
         self._forget(site.block, "after")
         self._held.update((cell, value) for cell in self._kernel.copies if not cell.is_list)
         if not sink.is_list:
@@ -125,7 +127,7 @@ class _Trace:
         if not isinstance(node, Block):
             return node
         parts = tuple(map(self._value, node.inputs.values()))
-        if node.opcode == "data_itemoflist":
-            items = self._code.cell(self._routine, node.fields.get("LIST"))
-            return items and _Read(items, parts)
+        if items := self._code.item_of(self._routine, node):
+            self._items[_Read(items, parts)] = node
+            return _Read(items, parts)
         return node.opcode, tuple(node.fields.values()), parts

@@ -20,9 +20,7 @@ class Wiring:
     code: Code
     reads: dict[Kernel, List] = field(default_factory=dict)
     saves: dict[Kernel, List | Variable] = field(default_factory=dict)
-    new: dict[Cell, List | Variable] = field(
-        default_factory=dict
-    )  # by the outputs that each is beside
+    new: dict[Cell, List | Variable] = field(default_factory=dict)  # by the outputs beside each
     # Statements in other scripts that pass a single value or store one, and what replaces them.
     statements: dict[tuple[Routine, str], Stack] = field(default_factory=dict)
     notes: dict[Routine, list[str]] = field(default_factory=dict)
@@ -40,12 +38,12 @@ class Wiring:
             return
         (site,) = slope.calls
         slot = slope.kernel.source.id or ""
-        passed = site.block.inputs.get(slot) or Literal("")
+        passed = slope.item or site.block.inputs.get(slot) or Literal("")
         if isinstance(inputs, List):
             turned = rerouted(self.code, site.routine, passed, outputs, inputs)
         else:
             turned = inputs if self.code.cell(site.routine, passed) == outputs else passed
-        if turned is passed:
+        if turned is passed or slope.kernel.source.kind != "argument":
             raise _cannot(rewiring)
         self._replace(
             site, (replace(site.block, inputs={**site.block.inputs, slot: turned}),), note

@@ -771,6 +771,109 @@ class RateInTheDerivative(Style):
         return dz.clear(), each(if_else(z.item(i) > "0", dz.add(da.item(i) * "0.5"), dz.add("0")))
 
 
+class TwoIfsThatMissZero(Style):
+    def forward_body(self, z, a, da, dz):
+        x = z.item(i)
+        return a.clear(), each(if_(x > "0", a.add(x)), if_(x < "0", a.add("0")))
+
+    def backward_body(self, z, a, da, dz):
+        x = z.item(i)
+        return dz.clear(), each(if_(x > "0", dz.add(da.item(i))), if_(x < "0", dz.add("0")))
+
+
+class OutputThroughAVariable(OneValue):
+    def backward(self, layer):
+        slope = t.set(layer.outputs[i]), self.slope()(t)
+        return layer.outgoing.fill(slope, value=u * layer.incoming[i])
+
+
+class IndexMovesBeforeTheCall(OneValue):
+    def backward(self, layer):
+        _, a, da, dz = layer.lists
+        turn = t.set(a.item(i)), i.change("1"), self.slope()(t), dz.add(u * da.item(i - "1"))
+        return dz.clear(), i.set("1"), repeat(WIDTH, turn)
+
+
+class InPlaceOnACopy(Style):
+    def forward(self, layer):
+        return layer.outputs.fill(value=layer.sums[i]), super().forward(layer)
+
+    def forward_body(self, z, a, da, dz):
+        return InPlace.forward_body(self, a, a, da, dz)
+
+
+class KeepsACopyFirst(InPlace):
+    def keep(self, layer):
+        return Vector(List(f"k{layer.number}")).fill(value=layer.sums[i])
+
+    def forward(self, layer):
+        return self.keep(layer), super().forward(layer)
+
+    def backward_body(self, z, a, da, dz):
+        return super().backward_body(z, List(z.name.replace("p", "k")), da, dz)
+
+
+class KeepsACopyAfterwards(KeepsACopyFirst):
+    def forward(self, layer):
+        return super().forward(layer)[::-1]
+
+
+class ScalesResultsIntoItsInputs(OneValue):
+    """The derivative reads the list that the inputs came from, but finds outputs there."""
+
+    layer = InPlace.layer
+    backward, backward_body = Style.backward, InPlace.backward_body
+
+    def forward(self, layer):
+        store = t.set(r * "1"), layer.sums.items.replace(i, t + "0")
+        return each(self.value()(layer.sums[i]), store)
+
+
+class ScalesOutputsIntoItsInputs(Style):
+    def forward(self, layer):
+        return super().forward(layer), each(layer.sums.items.replace(i, layer.outputs[i] * "1"))
+
+
+class ThresholdsPixels(Style):
+    """Its block for that computes the same function as the derivative."""
+
+    def after_sample(self):
+        ink = List("ink")
+        choice = if_else(data.item(i) > "0", ink.add("1"), ink.add("0"))
+        return self.block("inky", ink.clear(), each(choice))()
+
+
+class SecondDerivativeInACalledBlock(SecondDerivativeInline):
+    def after_sample(self):
+        learn = self.block("bump", List("b").replace(i, List("b").item(i) - List("r1").item(i)))
+        return each(self.block("maybe", if_(v > "0", learn()), arguments=["v"])(List("q1").item(i)))
+
+
+class SecondDerivativeFromACopy(SecondDerivativeInline):
+    def after_sample(self):
+        b, kept = List("b"), Vector(List("k"))
+        learn = each(if_(kept[i] > "0.0001", b.replace(i, b.item(i) - List("r1").item(i))))
+        return self.block("keep", kept.fill(value=List("q1").item(i)))(), learn
+
+
+class SecondDerivativeAsARatio(SecondDerivativeInline):
+    def after_sample(self):
+        b, slope = List("b"), List("q1").item(i) / List("p1").item(i)
+        return each(b.replace(i, b.item(i) - slope * List("r1").item(i)))
+
+
+class OneDerivativeInline(Style):
+    def backward(self, layer):
+        return self.backward_body(*layer.lists) if layer.number == 1 else super().backward(layer)
+
+
+class HasACopyForTesting(Style):
+    def after_sample(self):
+        z, a = List("p1"), List("seen")
+        keep = Vector(List("tried")).fill(value=z.item(i) * "2")
+        return keep, self.block("zip 9", self.forward_body(List("tried"), a, None, None))()
+
+
 class Unactivated(Style):
     """Waits for `add`: it calls blocks that it does not have yet."""
 

@@ -4,7 +4,7 @@ import copy
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import scratchgen as api
@@ -19,16 +19,25 @@ from tests.edit.training import assert_learns_by_its_gradient, losses, trained
 from tests.projects.hand_network import hand_network
 
 REFUSED = {
-    nets.BackwardInline: "'zip 1', as 'go' calls it, has no block for its derivative",
+    nets.BackwardInline: "seems to be among the other blocks of 'og'",
     nets.ChosenByAnArgument: "'zip (v)' seems to have an activation inline",
     nets.CountsActiveNeurons: "'zip 1' also sets variable 'alive'",
     nets.DropsOut: "'zap 1' reads list 'q1', which 'go' can change",
     nets.DropsOutInside: "no safe way to get them there",
     nets.ForwardInline: "'go' seems to have an activation inline",
+    nets.HasACopyForTesting: "'zip 9' in 'Stage', as 'when green flag clicked' calls it, has no",
+    nets.IndexMovesBeforeTheCall: "no safe way to get them there",
+    nets.KeepsACopyAfterwards: "not clear that list 'k",
+    nets.OneDerivativeInline: "seems to be among the other blocks of 'og'",
     nets.OneLayerInline: "'go' seems to have an activation inline",
     nets.OneMemory: "has no block for its derivative",
     nets.OnePlaceWithoutDerivative: "on 3 parts of its list, and its derivative on only 2",
     nets.RateInTheDerivative: "has no block for its derivative",
+    nets.ScalesOutputsIntoItsInputs: "so it is not clear what it is given",
+    nets.ScalesResultsIntoItsInputs: "so it is not clear what it is given",
+    nets.SecondDerivativeAsARatio: "list 'p1' in a way that may suit only relu",
+    nets.SecondDerivativeFromACopy: "list 'q1' in a way that may suit only relu",
+    nets.SecondDerivativeInACalledBlock: "'maybe (v)' works on the items of list 'q1'",
     nets.SecondDerivativeInline: "list 'q1' in a way that may suit only relu",
     nets.SlopesKeptByTheForwardPass: "'zip 1' also fills list 'k p1'",
     nets.Unrolled: "cannot be rewritten safely",
@@ -74,11 +83,13 @@ def test_remoid_goes_in_forward_and_backward(style, vm):
     assert before == untouched
     hats = [{k: v.hat for k, v in definitions(each).items()} for each in (before, after)]
     assert hats[0] == hats[1]  # names, arguments and the refresh setting
-    assert {each.label for each in api.inspect(after).findings} - {"sigmoid"} == {"remoid"}
+    labels = {each.label for each in api.inspect(after).findings if each.block != "inky"}
+    assert labels - {"sigmoid"} == {"remoid"}
     assert_learns_by_its_gradient(vm, after)
 
 
 @settings(max_examples=20)
+@example(nets.CallerSetsTheIndex, "softplus")  # which is not 0 at 0
 @given(
     st.sampled_from(SWAPPED), st.sampled_from([n for n in api.catalogue_names() if n != "rrelu"])
 )
@@ -99,6 +110,40 @@ def test_half_a_job_is_refused(style, tmp_path):
     assert REFUSED[style] in told.stderr
     assert "scratchgen add" in told.stderr
     assert not out.exists()
+
+
+def test_a_copy_for_testing_is_swapped_along_with_the_layers_that_learn(vm):
+    done = api.swapped(nets.HasACopyForTesting().project(), "remoid", forward_only=True)
+    assert {each.block for each in done.changes} == {"zip 1", "zip 2", "zip 9", "zap 1", "zap 2"}
+    assert_learns_by_its_gradient(vm, done.archive)
+
+
+def test_forward_only_does_not_swap_half_of_the_derivatives():
+    with pytest.raises(api.InputError, match="among the other blocks of 'og'"):
+        api.swapped(nets.OneDerivativeInline().project(), "remoid", forward_only=True)
+
+
+def test_forward_only_tells_of_a_derivative_that_it_leaves():
+    done = api.swapped(nets.BackwardInline().project(), "remoid", forward_only=True)
+    assert [note.split()[0] for note in done.notes] == ["'og'"]
+
+
+def test_a_helper_is_not_offered_as_another_layer():
+    class NeverLearns(nets.OneValue):
+        def forward(self, layer):
+            return self.block(f"all {layer.number}", super().forward(layer))()
+
+        def backward(self, layer):
+            return ()
+
+    with pytest.raises(api.InputError, match="--forward-only") as refusal:
+        api.swapped(NeverLearns().project(), "remoid")
+    assert "--block" not in str(refusal.value)
+
+
+def test_a_block_that_thresholds_pixels_is_left_alone():
+    before = nets.ThresholdsPixels().project()
+    assert definitions(api.swapped(before, "remoid").archive)["inky"] == definitions(before)["inky"]
 
 
 def test_only_the_main_activation_changes():
