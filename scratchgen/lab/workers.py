@@ -10,10 +10,10 @@ import signal
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from scratchgen.errors import RunError
 from scratchgen.lab.trials import Outcome, Trial, run_trial
@@ -30,25 +30,31 @@ def run_trials(
         for trial in trials:
             finished(run_trial(trial))
         return
-    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+    # Not concurrent.futures: Ctrl-C can leave its locks held, and then nothing ever ends.
+    waiting = deque(trials)
+    answers: SimpleQueue[Outcome | Exception] = SimpleQueue()
 
-    def delegate(trial: Trial) -> Outcome:
-        worker = idle.get()
-        try:
-            return _ask(worker, trial)
-        finally:
-            idle.put(worker)
+    def keep_busy(worker: subprocess.Popen[bytes]) -> None:
+        with suppress(IndexError):
+            while True:
+                answers.put(_ask(worker, waiting.popleft()))
 
-    threads = ThreadPoolExecutor(workers)
     with ExitStack() as running:
-        running.callback(threads.shutdown, cancel_futures=True)
         for _ in range(workers):
-            idle.put(running.enter_context(_worker()))
-        pending = {threads.submit(delegate, trial) for trial in trials}
-        while pending:
-            done, pending = wait(pending, _PATIENCE, FIRST_COMPLETED)
-            for future in sorted(done, key=lambda each: each.exception() is not None):
-                finished(future.result())
+            worker = running.enter_context(_worker())
+            running.callback(waiting.clear)
+            threading.Thread(target=keep_busy, args=[worker], daemon=True).start()
+        for _ in trials:
+            finished(_next_outcome(answers))
+
+
+def _next_outcome(answers: SimpleQueue[Outcome | Exception]) -> Outcome:
+    while True:
+        with suppress(Empty):
+            answer = answers.get(timeout=_PATIENCE)
+            if isinstance(answer, Exception):
+                raise answer
+            return answer
 
 
 @contextmanager
@@ -68,18 +74,18 @@ def _worker() -> Iterator[subprocess.Popen[bytes]]:
             worker.kill()
 
 
-def _ask(worker: subprocess.Popen[bytes], trial: Trial) -> Outcome:
+def _ask(worker: subprocess.Popen[bytes], trial: Trial) -> Outcome | Exception:
     assert worker.stdin and worker.stdout
     try:
         pickle.dump(trial, worker.stdin)
         worker.stdin.flush()
         answer: Outcome | Exception = pickle.load(worker.stdout)
-    except (OSError, EOFError, pickle.UnpicklingError) as error:
-        raise RunError(
+    except (OSError, EOFError, pickle.UnpicklingError):
+        return RunError(
             "A worker process ended early, perhaps for lack of memory. Try --workers 1."
-        ) from error
-    if isinstance(answer, Exception):
-        raise answer
+        )
+    except Exception as error:  # the main thread must hear of it, or it would wait for ever
+        return error
     return answer
 
 

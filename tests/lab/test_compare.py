@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -104,7 +105,8 @@ print(len(scratchgen.compare("relu", {TINY_CALL}, seeds=2, workers=2).runs))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one group of processes")
-def test_ctrl_c_keeps_the_finished_runs_and_ends_the_workers(tmp_path):
+@pytest.mark.parametrize("delay", [0, 0.001, 0.01])
+def test_ctrl_c_keeps_the_finished_runs_and_ends_the_workers(tmp_path, delay):
     program = f"""import signal, scratchgen
 signal.signal(signal.SIGINT, signal.default_int_handler)
 report = lambda done, total: done == 5 and print("ready", flush=True)
@@ -114,8 +116,12 @@ print(len(made.runs), made.stopped)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", program], process_group=0, **pipes) as process:
         assert process.stdout.readline() == "ready\n"
+        time.sleep(delay)
         os.killpg(process.pid, signal.SIGINT)
-        out, errors = process.communicate()
+        try:
+            out, errors = process.communicate(timeout=120)
+        finally:
+            process.kill()
     assert 5 <= int(out.split()[0]) < 1000
     assert ("interrupted" in out, errors) == (True, "")
     assert "of 1000 runs ended" in (tmp_path / "r.html").read_text("utf-8")
