@@ -21,6 +21,8 @@ Part: TypeAlias = Literal["function", "derivative"]
 
 # The colours of rml-neural's plots, dark enough to print.
 COLOURS: dict[Part, str] = {"function": "#dc1f26", "derivative": "#00a8b0"}
+# For several curves at once.
+PALETTE = ("#dc1f26", "#0072b2", "#e69f00", "#009e73", "#222222", "#cc79a7", "#56b4e9", "#8c6d31")
 
 SPAN_LIMIT = 1e100
 _GRID = 100  # intervals at first; each is halved where the curve bends

@@ -20,6 +20,7 @@ from matplotlib.textpath import text_to_path
 from scratchgen.classroom.breaks import Break
 from scratchgen.classroom.curves import (
     COLOURS,
+    PALETTE,
     Curve,
     Graph,
     Point,
@@ -32,7 +33,6 @@ from scratchgen.lookup import Span
 
 MOST_OVERLAID = 8
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.
-_PALETTE = ("#dc1f26", "#0072b2", "#e69f00", "#009e73", "#222222", "#cc79a7", "#56b4e9", "#8c6d31")
 _INK, _GRID = "#333333", "#dddddd"
 _COLUMNS = 4
 _MOST_DOTS = 20  # jumps on one curve that are marked; more dots would hide it
@@ -86,7 +86,7 @@ def _label(graph: Graph) -> str:
 
 def _overlay(sheet: "_Sheet", graphs: Sequence[Graph]) -> None:
     functions, derivatives = [], []
-    for index, (each, colour) in enumerate(zip(graphs, _PALETTE, strict=False)):
+    for index, (each, colour) in enumerate(zip(graphs, PALETTE, strict=False)):
         # Each is thinner than the last, so that those which run together all stay in sight.
         width = 3.0 - 1.9 * index / (len(graphs) - 1)
         functions.append(_Line(each.function, _label(each), colour, False, width))

@@ -22,3 +22,7 @@ def new_environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def rendered(name: str, /, **values: object) -> str:
+    return new_environment().get_template(name).render(values) + "\n"

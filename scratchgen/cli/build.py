@@ -55,9 +55,6 @@ def command(
     worst = max(report.error for report in built.reports)
     click.echo(f"Wrote {built.path} with {len(built.reports)} blocks for {held}.")
     click.echo(f"They match the mathematics: the worst error is {worst:.2g}.")
-    if built.path.suffix.lower() == ".sprite3":
-        click.echo("In Scratch, point at Choose a Sprite and click Upload Sprite.")
-    else:
-        click.echo("In Scratch, click File, then Load from your computer. Click the green flag.")
-    if not built.fits_website:
-        click.echo("Note: this is past the 5 MB that the Scratch website will save.", err=True)
+    is_project = built.path.suffix.lower() == ".sb3"
+    click.echo(common.how_to_open(built.path) + " Click the green flag." * is_project)
+    common.warn_of_size(built.document_size)

@@ -4,11 +4,14 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
 import click
+
+from scratchgen.files import FileName
+from scratchgen.scratch.archive import WEBSITE_LIMIT
 
 _Item = TypeVar("_Item")
 _OPTION = re.compile(r"--.*|-(?![xXeE])[A-Za-z]")  # -x and -e are formulas
@@ -50,6 +53,31 @@ class TakesFormulas(click.Command):
 
         pairs = pairwise(["", *args])
         return super().parse_args(ctx, [" " * is_formula(*pair) + pair[1] for pair in pairs])
+
+
+def with_options(options: Sequence[Callable[[_Item], _Item]], function: _Item) -> _Item:
+    for add in reversed(options):
+        function = add(function)
+    return function
+
+
+def note(text: str) -> None:
+    click.echo(f"Note: {text}", err=True)
+
+
+def how_to_open(path: FileName) -> str:
+    if str(path).lower().endswith(".sprite3"):
+        return f"In Scratch, point at Choose a Sprite, click Upload Sprite and pick {path}."
+    return f"In Scratch, click File, then Load from your computer, and pick {path}."
+
+
+def warn_of_size(document_size: int) -> None:
+    if document_size > WEBSITE_LIMIT:
+        note(
+            f"Its blocks and lists take {document_size / 2**20:.2f} MB, past the "
+            f"{WEBSITE_LIMIT // 2**20} MB that the Scratch website will save. It still opens and "
+            "runs, and you can save it to your computer."
+        )
 
 
 def print_json(document: object) -> None:

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import click
 
 from scratchgen.cli import common
-from scratchgen.cli.gpt import transformer_options
-from scratchgen.cli.run import run_options
+from scratchgen.cli.run_options import run_options
+from scratchgen.cli.transformer_options import transformer_options
 from scratchgen.errors import RunError
 from scratchgen.lab import report
 from scratchgen.lab.comparing import SEEDS, Progress, compare, compare_project
@@ -20,7 +20,7 @@ from scratchgen.lab.settings import GptSettings
 from scratchgen.runtime import RunOptions
 
 
-@click.command("compare")
+@click.command("compare", cls=common.TakesFormulas)
 @click.argument("specs", metavar="[ACTIVATION]...", nargs=-1)
 @click.option("--seeds", metavar="N", default=SEEDS, help=f"Runs for each activation. [{SEEDS}]")
 @click.option("-o", "--output", metavar="REPORT.html", help="Write a page with the loss curves.")
@@ -125,7 +125,7 @@ def _print(comparison: Comparison) -> None:
     for line in comparison.verdict:
         click.echo(line)
     for note in comparison.notes:
-        click.echo(f"Note: {note}", err=True)
+        common.note(note)
 
 
 @contextmanager

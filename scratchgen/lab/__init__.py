@@ -7,6 +7,6 @@
 | The model                | `attention`, `layers`, `model`                              |
 | The project around it    | `learning`, `words`, `training`, `stage`                    |
 | Runs, and what they show | `trials`, `workers`, `intervals`, `ranking`, `contenders`   |
-| What users see           | `report`, `charts`, `pages`                                 |
+| What users see           | `report`, `charts`                                          |
 | What users call          | `generating`, `comparing`                                   |
 """

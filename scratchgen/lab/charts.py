@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 from statistics import fmean
 
-from scratchgen.classroom.curves import ticks
+from scratchgen.classroom.curves import PALETTE, ticks
 from scratchgen.lab.ranking import Comparison
 
-_COLOURS = ("#dc1f26", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8c6d31")
 _DASHES = ("none", "9 3", "2 3")  # once the colours have run out
 _CONTROL = ("#222222", "5 4")
+_COLOURS = [colour for colour in PALETTE if colour != _CONTROL[0]]
 
 
 @dataclass(frozen=True)

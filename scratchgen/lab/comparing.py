@@ -1,6 +1,5 @@
 """`compare`: train with each activation and seed, in the transformer or in the user's project."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,23 +8,23 @@ from typing import TypeAlias
 from scratchgen.compiler.names import Names
 from scratchgen.edit.swap import swapped
 from scratchgen.errors import InputError, RunError
-from scratchgen.files import OutputFile
+from scratchgen.files import FileName, OutputFile
 from scratchgen.formula.activation import Activation
 from scratchgen.lab import report
 from scratchgen.lab.contenders import contenders
 from scratchgen.lab.generating import DEFAULTS, transformer
 from scratchgen.lab.learning import SEED
-from scratchgen.lab.ranking import Comparison, Contender, counted, in_words
+from scratchgen.lab.ranking import Comparison, Contender
 from scratchgen.lab.settings import SEED_LIMIT, GptSettings, require_whole
 from scratchgen.lab.text import load_text
 from scratchgen.lab.training import LOSS, VALIDATION_LOSS
 from scratchgen.lab.trials import Measure, Outcome, Trial
 from scratchgen.lab.workers import run_trials
 from scratchgen.lookup import Specs
+from scratchgen.phrases import counted, listing
 from scratchgen.runtime import RunOptions
 from scratchgen.scratch.archive import read_archive
 
-FileName: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int, int], None]  # runs ended, and runs in all
 
 SEEDS = 5
@@ -89,7 +88,7 @@ def compare_project(
         for each, activation in chosen.items()
     }
     changes = next(iter(swaps.values())).changes
-    replaced = in_words([f"'{each.block}'" for each in changes if each.role != "caller"])
+    replaced = listing([f"'{each.block}'" for each in changes if each.role != "caller"])
     subject = (
         f"{Path(project).name}, with each activation swapped into {replaced}. The score is the "
         f"last value of '{watch}': {'higher' if higher else 'lower'} is better. It is the "

@@ -1,6 +1,5 @@
 """From an activation and a text to the transformer's project."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from scratchgen import lookup
 from scratchgen.compiler.names import Names
 from scratchgen.compiling import compiled
 from scratchgen.errors import InputError
-from scratchgen.files import OutputFile
+from scratchgen.files import FileName, OutputFile
 from scratchgen.formula.activation import Activation
 from scratchgen.lab import learning, training, words
 from scratchgen.lab.model import Model
@@ -42,10 +41,10 @@ class Transformer:
 
 
 def gpt(
-    out: str | os.PathLike[str],
+    out: FileName,
     activation: Spec = "remoid",
     *,
-    text: str | os.PathLike[str] | None = None,
+    text: FileName | None = None,
     settings: GptSettings = DEFAULTS,
     seed: int = 0,
     force: bool = False,

@@ -8,6 +8,7 @@ from statistics import fmean, stdev
 
 from scratchgen.lab.intervals import Difference, margin
 from scratchgen.lab.trials import Measure, Outcome
+from scratchgen.phrases import counted, listing
 
 
 @dataclass(frozen=True)
@@ -152,10 +153,10 @@ class Comparison:
     def _among_activations(self) -> list[str]:
         ranked = self._ranked
         beaten = {a: [b for b in ranked if self._beats(a, b)] for a in ranked}
-        wins = [f"{a} is better than {in_words(worse)}." for a, worse in beaten.items() if worse]
+        wins = [f"{a} is better than {listing(worse)}." for a, worse in beaten.items() if worse]
         if sum(map(len, beaten.values())) == len(ranked) * (len(ranked) - 1) // 2:
             return wins
-        others = "any other two" if wins else in_words(ranked)
+        others = "any other two" if wins else listing(ranked)
         return [*wins, f"There is no detectable difference between {others}."]
 
     def _against_control(self) -> list[str]:
@@ -171,7 +172,7 @@ class Comparison:
             "There is no detectable difference from": level,
         }
         lines = [
-            f"{how} the {control} control: {in_words(who)}." for how, who in groups.items() if who
+            f"{how} the {control} control: {listing(who)}." for how, who in groups.items() if who
         ]
         if not better and not worse:
             lines.append("So these runs are too short or too few to show that an activation helps.")
@@ -192,11 +193,3 @@ class Comparison:
                 f"The scores rest on the {counted(len(self.paired_seeds), 'seed')} that all share."
             )
         return lines
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def in_words(labels: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))

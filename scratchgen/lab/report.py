@@ -3,10 +3,11 @@
 import math
 from dataclasses import asdict
 
+from scratchgen.classroom.templating import rendered
 from scratchgen.lab import charts
 from scratchgen.lab.intervals import CONFIDENCE, Difference
-from scratchgen.lab.pages import rendered
-from scratchgen.lab.ranking import Comparison, Standing, counted
+from scratchgen.lab.ranking import Comparison, Standing
+from scratchgen.phrases import counted
 
 HEADINGS = ("rank", "activation", "score", "spread", "against best", "against control", "blocks")
 

@@ -2,8 +2,8 @@
 
 import math
 
+from scratchgen.classroom.templating import rendered
 from scratchgen.lab.learning import STEP, STEPS
-from scratchgen.lab.pages import rendered
 from scratchgen.lab.training import CLEAR_GRAPH, LINES_TO_SCORE, LOSS, PLOT, VALIDATION_LOSS
 from scratchgen.lab.words import SAMPLES
 from scratchgen.scratch.builder import define, if_, if_else, mathop

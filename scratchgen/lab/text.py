@@ -1,17 +1,16 @@
 """The lines that the transformer learns from, and those that are held out to score it."""
 
 import hashlib
-import os
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from itertools import accumulate
 from pathlib import Path
 
+from scratchgen.classroom.templating import template_text
 from scratchgen.errors import InputError
-from scratchgen.files import read_text
+from scratchgen.files import FileName, read_text
 
 FILE_LIMIT = 20_000_000  # bytes
 LINE_LIMIT = 200  # characters: attention's work grows with the square of a line's length
@@ -40,10 +39,10 @@ class Text:
         return max(map(len, self.training + self.held_out))
 
 
-def load_text(path: str | os.PathLike[str] | None = None) -> Text:
+def load_text(path: FileName | None = None) -> Text:
     """A file with one example a line or, with no path, the first names that scratchgen ships."""
     if path is None:
-        names = files("scratchgen.templates").joinpath("first_names.txt").read_text("utf-8")
+        names = template_text("first_names.txt")
         return split_text(names, "first names", DEFAULT_CREDIT)
     return split_text(read_text(Path(path), FILE_LIMIT), Path(path).name)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from scratchgen.classroom.handout.drawing import block_count
-from scratchgen.classroom.handout.numbers import listing
+from scratchgen.phrases import listing
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.picture import PALETTE, family
 from scratchgen.scratch.tree import Block, Script, Variable, walk

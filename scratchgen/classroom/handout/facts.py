@@ -6,8 +6,9 @@ from itertools import groupby, pairwise
 
 from scratchgen.classroom.breaks import Break
 from scratchgen.classroom.curves import Curve, Graph
-from scratchgen.classroom.handout.numbers import listing, places_for, rounded, written
+from scratchgen.classroom.handout.numbers import places_for, rounded, written
 from scratchgen.lookup import Span
+from scratchgen.phrases import listing
 
 _MOST_NAMED = 4
 

@@ -41,7 +41,3 @@ def round_step(span: Span, most: int) -> float:
     """The gap between those."""
     first, second, *_ = ticks(span, most)
     return float(f"{second - first:.1g}")
-
-
-def listing(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
