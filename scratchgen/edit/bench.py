@@ -15,8 +15,10 @@ from scratchgen.scratch.tree import Block, Expression, List, Literal, Script, St
 # What each cell holds. A variable or an argument is a list of one item.
 Scene: TypeAlias = Mapping[Cell, Sequence[Value]]
 
-_STEPS_AN_ITEM = 60  # loop turns and calls: room for a short series
-_SPARE_STEPS = 2_000
+_STEPS_AN_ITEM = 8  # loop turns and calls: room for a few passes over a list
+# Room to sum a series for each item. A block with more lists than a backward pass has gets none:
+# it is far more likely a matrix product, which would be tried at length on each of them.
+_SERIES_STEPS, _SPARE_STEPS, _FEW_LISTS = 60, 2_000, 4
 
 
 class Bench:
@@ -39,8 +41,7 @@ class Bench:
             else:
                 target.set(symbol, scene.get(cell, [0.0])[0])
         arguments = (scene[argument_cell(routine, each)][0] for each in routine.parameters)
-        budget = _SPARE_STEPS + _STEPS_AN_ITEM * max(map(len, scene.values()), default=0)
-        target.call(routine.signature.proccode, *arguments, budget=budget)
+        target.call(routine.signature.proccode, *arguments, budget=_budget(scene))
         return {cell: self._held(cell) for cell in self.written}
 
     def _held(self, cell: Cell) -> Sequence[Value]:
@@ -71,3 +72,10 @@ class Bench:
 
         hat = Block("procedures_definition", signature=replace(routine.signature, warp=True))
         return Script(hat, mapped_stack(mapped_stack(body, without_effects), renamed))
+
+
+def _budget(scene: Scene) -> int:
+    lengths = [len(items) for cell, items in scene.items() if cell.is_list]
+    if len(lengths) > _FEW_LISTS:
+        return _STEPS_AN_ITEM * max(lengths)
+    return _SPARE_STEPS + _SERIES_STEPS * max(lengths, default=1)
