@@ -19,7 +19,7 @@ from scratchgen.formula.activation import Activation
 from scratchgen.formula.truth import truth_of
 from scratchgen.lookup import Span, Specs
 from scratchgen.runtime import Player
-from scratchgen.scratch.archive import WEBSITE_LIMIT, Archive, read_archive
+from scratchgen.scratch.archive import Archive, read_archive
 from scratchgen.scratch.builder import when_flag_clicked
 from scratchgen.scratch.project import Costume, new_sprite_file
 from scratchgen.scratch.validate import validate
@@ -33,10 +33,6 @@ class Built:
     activations: list[Activation]
     reports: list[BlockReport]  # one for each block, from the file as it was written
     document_size: int  # bytes of project.json
-
-    @property
-    def fits_website(self) -> bool:
-        return self.document_size <= WEBSITE_LIMIT
 
 
 def build(

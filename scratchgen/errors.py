@@ -1,7 +1,7 @@
 """The errors that users see. Each carries its exit status."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class ScratchgenError(Exception):
@@ -36,3 +36,15 @@ def did_you_mean(name: str, known: Iterable[str], most: int = 1) -> str:
     near = difflib.get_close_matches(name.lower()[:100], by_lower_case, n=most)
     choices = " or ".join(f"'{by_lower_case[match]}'" for match in near)
     return f" Did you mean {choices}?" if near else ""
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names[:8]) + " and more" * (len(names) > 8)
+
+
+def unknown(
+    noun: str, name: str, known: Iterable[str], owner: str = "The project", verb: str = "named"
+) -> InputError:
+    known = list(dict.fromkeys(known))
+    hint = did_you_mean(name, known, most=3) or (f" It has {some_of(known)}." if known else "")
+    return InputError(f"{owner} has no {noun} {verb} '{name}'.{hint}")

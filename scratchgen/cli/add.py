@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import click
 
-from scratchgen.cli import common, editing
+from scratchgen.cli import common
 from scratchgen.compiler.record import Record
 from scratchgen.edit.add import Layer, add
 from scratchgen.lookup import Span
@@ -29,7 +29,7 @@ def _list_option(flag: str, name: str, about: str) -> click.Option:
 @click.argument("project")
 @common.activations_option
 @click.option("--sprite", metavar="NAME", help="The sprite that gets the blocks, or Stage.")
-@editing.out_option
+@common.copy_option
 @common.name_option
 @common.range_option
 @common.force_option
@@ -67,8 +67,8 @@ def command(
     counts = {"added": len(done.blocks) - updates, "updated": updates}
     what = " and ".join(f"{count} blocks {verb}" for verb, count in counts.items() if count)
     click.echo(f"Wrote {done.path}, with {what} in '{done.sprite}'. They match the mathematics.")
-    editing.warn_of_size(done)
-    click.echo(editing.how_to_open(done))
+    common.warn_of_size(done.document_size)
+    click.echo(common.how_to_open(out))
     click.echo(f"Click '{done.sprite}', then My Blocks, and drag these into your scripts:")
     for each in done.blocks:
         click.echo(f"\n  {each.proccode.replace('%s', '(x)')}")

@@ -2,16 +2,16 @@
 
 import click
 
-from scratchgen.cli import common, editing
+from scratchgen.cli import common
 from scratchgen.edit.survey import label
 from scratchgen.edit.swap import swap
 from scratchgen.lookup import Span
 
 
-@click.command("swap")
+@click.command("swap", cls=common.TakesFormulas)
 @click.argument("project")
 @click.argument("activation")
-@editing.out_option
+@common.copy_option
 @click.option(
     "--block", "blocks", metavar="NAME", multiple=True, help="Swap this block. Can be repeated."
 )
@@ -71,7 +71,7 @@ def command(
         click.echo(f"  '{each.block}' in '{each.sprite}' is still {each.was}.")
     for note in done.notes:
         click.echo(note)
-    editing.warn_of_size(done)
-    click.echo(editing.how_to_open(done))
+    common.warn_of_size(done.document_size)
+    click.echo(common.how_to_open(out))
     if any(each.was not in ("", new) for each in done.changes):
         click.echo("Weights that it learned before suit the old activation, so train it again.")

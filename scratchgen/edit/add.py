@@ -5,21 +5,19 @@ from dataclasses import asdict, dataclass, replace
 
 from scratchgen import lookup
 from scratchgen.compiler.blocks import Blocks
-from scratchgen.compiler.names import ROLES, Binding
+from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, Binding
 from scratchgen.compiler.record import Record
 from scratchgen.compiling import compile_all
 from scratchgen.edit import generated
 from scratchgen.edit.code import Code, bare_words, title
 from scratchgen.edit.footprint import footprint
-from scratchgen.edit.saving import Edited, FileName, Project, studying, written
-from scratchgen.errors import InputError
+from scratchgen.edit.saving import Edited, studying, written
+from scratchgen.errors import InputError, unknown
+from scratchgen.files import FileName
 from scratchgen.lookup import Span, Specs
 from scratchgen.runtime.program import Routine, Sprite
-from scratchgen.runtime.target import unknown
-from scratchgen.scratch.archive import Archive
+from scratchgen.scratch.archive import Archive, Project
 from scratchgen.scratch.editing import ScriptEditor, count_definitions, editable
-
-_ONE_VALUE, _ON_LISTS = ROLES[:2], ROLES[2:]
 
 
 @dataclass(frozen=True)
@@ -147,7 +145,7 @@ def _require_list(code: Code, sprite: Sprite, name: str) -> None:
 def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterator[Record]:
     """Binding a layer adds the blocks for one value if they are missing, and never changes them."""
     activation = blocks.activation
-    singles = [Record(activation, role) for role in _ONE_VALUE]
+    singles = [Record(activation, role) for role in ONE_VALUE]
     theirs = [_namesake(sprite, each) for each in singles]
     if not (layers and all(each and generated.record_of(each) for each in theirs)):
         yield from singles
@@ -158,7 +156,7 @@ def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterato
     for layer in layers or [Layer()]:
         binding = _binding(layer, known)
         known[binding.label] = binding
-        yield from (Record(activation, role, binding) for role in _ON_LISTS)
+        yield from (Record(activation, role, binding) for role in ON_LISTS)
 
 
 def _binding(layer: Layer, known: dict[str, Binding]) -> Binding:

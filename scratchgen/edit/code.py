@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal as OneOf
 
+from scratchgen.errors import unknown
 from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.program import Place, Routine, Sprite, describe, read_sprites
-from scratchgen.runtime.target import unknown
 from scratchgen.scratch.archive import Archive
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.decode import read_value
+from scratchgen.scratch.opcodes import ARGUMENT_MARK
 from scratchgen.scratch.tree import (
     Block,
     Expression,
@@ -242,7 +243,7 @@ def title(routine: Routine) -> str:
     """A script as the editor shows its top: `relu (x)`, or `when green flag clicked`."""
     if not routine.script.hat.signature:
         return describe(routine.script.hat)
-    first, *rest = routine.signature.proccode.replace("%b", "%s").replace("%n", "%s").split("%s")
+    first, *rest = ARGUMENT_MARK.split(routine.signature.proccode)[::2]
     names = (*routine.signature.argument_names, *[""] * len(rest))
     return first + "".join(f"({name}){words}" for name, words in zip(names, rest, strict=False))
 

@@ -45,9 +45,9 @@ def is_quiet(block: Block) -> bool:
 
 def footprint(code: Code, routine: Routine) -> Footprint | None:
     """None for a block that is too long, or that reads anything but its data."""
-    survey = _Survey(code)
-    survey.found.given.update((argument_cell(routine, each), None) for each in routine.parameters)
-    return survey.finished() if survey.visit(routine) else None
+    tracer = _Tracer(code)
+    tracer.found.given.update((argument_cell(routine, each), None) for each in routine.parameters)
+    return tracer.finished() if tracer.visit(routine) else None
 
 
 def value_parts(node: Expression | None) -> Iterator[Expression]:
@@ -65,7 +65,7 @@ def value_parts(node: Expression | None) -> Iterator[Expression]:
 _Use = tuple[Routine, Expression | None]
 
 
-class _Survey:
+class _Tracer:
     def __init__(self, code: Code) -> None:
         self._code = code
         self.found = Footprint()

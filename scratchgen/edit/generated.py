@@ -6,6 +6,7 @@ from dataclasses import astuple, replace
 
 from scratchgen.checker.report import examine
 from scratchgen.compiler.blocks import Blocks
+from scratchgen.compiler.names import ON_LISTS, SLOPES
 from scratchgen.compiler.record import Record, read_comment
 from scratchgen.edit.bench import Bench
 from scratchgen.edit.code import Cell, Code, argument_cell, mapped_stack
@@ -68,7 +69,7 @@ def generated_kernel(code: Code, footprint: Footprint) -> Kernel | None:
             scene[cell] = [activation.parameters[each.name]]
     bench = Bench(code, {routine: routine.script.body})
     kernel = Kernel(routine, footprint, bench, scene, source, sink, gradient, record=record)
-    is_slope = record.role in ("derivative", "backward")
+    is_slope = record.role in SLOPES
     if not activation.span and not fits(activation, kernel.table, is_slope, _SPAN_TOLERANCE):
         return None
     return replace(kernel, copies=(kept,)) if kept and kept != source else kernel
@@ -110,7 +111,7 @@ def refuse_clashes(code: Code, sprite: Sprite, blocks: Blocks, records: Sequence
 
 
 def _lists(blocks: Blocks, records: Iterable[Record]) -> list[List]:
-    on_lists = (record for record in records if record.role in ("forward", "backward"))
+    on_lists = (record for record in records if record.role in ON_LISTS)
     return [each for record in on_lists for each in blocks.lists(record.binding)]
 
 

@@ -11,10 +11,10 @@ from scratchgen.edit.kernels import XS, Kernel, close
 from scratchgen.edit.links import Link, links_of
 from scratchgen.edit.naming import ROUGHLY, fits, known, true_value
 from scratchgen.edit.refusal import Refusal
-from scratchgen.edit.saving import Project, studying
+from scratchgen.edit.saving import studying
 from scratchgen.edit.survey import Function, Survey, label, named
 from scratchgen.formula.activation import Activation
-from scratchgen.scratch.archive import Archive
+from scratchgen.scratch.archive import Archive, Project
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,13 @@
 """Reading someone's project and writing its edited copy."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
-from scratchgen.files import OutputFile
-from scratchgen.scratch.archive import WEBSITE_LIMIT, Archive, read_archive
+from scratchgen.files import FileName, OutputFile
+from scratchgen.scratch.archive import Archive, Project, as_archive
 from scratchgen.scratch.room import RecursionRoom, collector_paused
-
-FileName: TypeAlias = str | os.PathLike[str]
-Project: TypeAlias = Archive | FileName
 
 _DEPTH = 20_000  # frames, for blocks nested and calls chained as deep as the reader allows
 
@@ -22,10 +18,6 @@ class Edited:
     path: Path | None = None  # once it is written
     document_size: int = 0  # bytes of project.json, once it is written
 
-    @property
-    def fits_website(self) -> bool:
-        return self.document_size <= WEBSITE_LIMIT
-
 
 _Edited = TypeVar("_Edited", bound=Edited)
 _Result = TypeVar("_Result")
@@ -34,7 +26,7 @@ _Result = TypeVar("_Result")
 def studying(project: Project, study: Callable[[Archive], _Result]) -> _Result:
     """The result of `study`, run with the room that large projects need."""
     with collector_paused(), RecursionRoom(_DEPTH):
-        return study(project if isinstance(project, Archive) else read_archive(Path(project)))
+        return study(as_archive(project))
 
 
 def written(

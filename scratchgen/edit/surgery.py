@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from scratchgen.compiler.blocks import Blocks
-from scratchgen.compiler.names import Role
+from scratchgen.compiler.names import ON_LISTS, Role
 from scratchgen.compiler.record import Record, comment
 from scratchgen.compiling import compiled
 from scratchgen.edit import generated
@@ -76,7 +76,7 @@ class Surgery:
 
     def _regenerate(self, routine: Routine, old: Record) -> None:
         """Under its old name, so that its variables and lists keep theirs."""
-        on_lists = old.role in ("forward", "backward")
+        on_lists = old.role in ON_LISTS
         blocks = _renamed(compiled(self._activation, lists=on_lists), old.activation.name)
         record = self._records[routine] = replace(old, activation=blocks.activation)
         generated.refuse_clashes(self._code, routine.sprite, blocks, [record])

@@ -11,13 +11,14 @@ from scratchgen.edit.kernels import Kernel, close
 from scratchgen.edit.naming import fits, true_value
 from scratchgen.edit.pairing import Plan, layer_lists, pair
 from scratchgen.edit.refusal import Refusal
-from scratchgen.edit.saving import Edited, FileName, Project, studying, written
+from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.edit.surgery import Surgery
 from scratchgen.edit.survey import Survey
 from scratchgen.errors import InputError
+from scratchgen.files import FileName
 from scratchgen.formula.activation import Activation
 from scratchgen.lookup import Span, Spec
-from scratchgen.scratch.archive import Archive
+from scratchgen.scratch.archive import Archive, Project
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """A loaded project, for Python to set values in, run, and read results from."""
 
+from scratchgen.errors import unknown
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.options import Console, RunOptions, RunResult
 from scratchgen.runtime.probes import Probes
 from scratchgen.runtime.program import read_sprites
 from scratchgen.runtime.run import Run
-from scratchgen.runtime.target import Target, unknown
+from scratchgen.runtime.target import Target
 from scratchgen.scratch.archive import Archive, Project, as_archive
 from scratchgen.scratch.state import with_state
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from scratchgen.errors import InputError, RunError, did_you_mean
+from scratchgen.errors import InputError, RunError, some_of, unknown
 from scratchgen.runtime import values
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.engine import Engine
@@ -126,18 +126,6 @@ def find_place(
 
 def only_owner(owners: Sequence[Target], what: str) -> Target:
     if len(owners) > 1:
-        names = _some([owner.name for owner in owners])
+        names = some_of([owner.name for owner in owners])
         raise InputError(f"Several sprites have {what}: {names}. Choose one with --sprite.")
     return owners[0]
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(f"'{name}'" for name in names[:8]) + " and more" * (len(names) > 8)
-
-
-def unknown(
-    noun: str, name: str, known: Iterable[str], owner: str = "The project", verb: str = "named"
-) -> InputError:
-    known = list(dict.fromkeys(known))
-    hint = did_you_mean(name, known, most=3) or (f" It has {_some(known)}." if known else "")
-    return InputError(f"{owner} has no {noun} {verb} '{name}'.{hint}")

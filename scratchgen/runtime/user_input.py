@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scratchgen.errors import InputError
-from scratchgen.runtime.target import Target, only_owner, unknown
+from scratchgen.errors import InputError, unknown
+from scratchgen.runtime.target import Target, only_owner
 from scratchgen.scratch import cast
 from scratchgen.scratch.opcodes import ARGUMENT_MARK
 from scratchgen.scratch.tree import Value
