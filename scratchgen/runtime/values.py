@@ -66,7 +66,8 @@ def _spelled(amount: float, spelling: str) -> Spelled:
 
 def _spell(spelling: str) -> Value:
     amount = cast.parse_number(spelling) if len(spelling) <= _LONGEST_SPELLED else None
-    return spelling if amount is None else _spelled(amount, spelling)
+    # As a key `NAN` equals the text "NaN", which must not be remembered as the number.
+    return str(spelling) if amount is None else _spelled(amount, spelling)
 
 
 def _spell_count(spelling: str) -> Value:

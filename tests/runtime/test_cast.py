@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scratchgen.runtime import Player
+from scratchgen.runtime import Player, values
 from scratchgen.scratch import builder as b
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import List, block
@@ -85,3 +85,9 @@ def test_every_pair_of_awkward_values(vm, opcode):
             each.call("all")
         expected, ours = (exactly(each.get_list("results")) for each in players)
     assert ours == expected
+
+
+def test_arithmetic_on_nan_does_not_turn_the_text_nan_into_it():
+    values.SPELLINGS.clear()
+    assert values.number(values.NAN) == 0
+    assert exactly([values.exported(values.imported("NaN"))]) == ["'NaN'"]
