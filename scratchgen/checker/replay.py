@@ -52,6 +52,7 @@ class Replay:
                 raise CheckError("does not draw afresh for each value while training")
             yield from outcomes
             self._target.set(self._names.training.name, 0)
+        yield from run(probes[:1])  # an endless loop shows sooner on a small budget
         yield from run(probes)
         if not thorough:
             return
