@@ -12,6 +12,7 @@ from scratchgen.edit import generated
 from scratchgen.edit.code import Code, bare_words, title
 from scratchgen.edit.footprint import footprint
 from scratchgen.edit.saving import Edited, studying, written
+from scratchgen.edit.self_test import renew_self_test
 from scratchgen.errors import InputError, unknown
 from scratchgen.files import FileName
 from scratchgen.lookup import Span, Specs
@@ -115,6 +116,7 @@ def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[
                 fresh.append((script, record))
     keys = editor.add(script for script, _ in fresh)
     hats.update(zip(keys, (record for _, record in fresh), strict=True))
+    renew_self_test(editor, sprite, hats.values())
     editor.validate()
     generated.replay(editor, hats)
     return Added(archive=code.archive, sprite=sprite.name, blocks=report)

@@ -20,6 +20,7 @@ from scratchgen.edit.pairing import Plan
 from scratchgen.edit.proof import differences
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.rewrite import Job, drafts
+from scratchgen.edit.self_test import renew_self_test
 from scratchgen.edit.survey import Survey, label
 from scratchgen.edit.wiring import Wiring
 from scratchgen.errors import CheckError
@@ -32,6 +33,7 @@ from scratchgen.scratch.encode import COMMENT_LIMIT
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.tree import Block, Stack, walk
 
+_OLD_GRAPH = "A graph's backdrop keeps its old formula. For a new one, use 'scratchgen build'."
 _HEADING = "Swapped by scratchgen"
 _OUR_TEXT = re.compile(rf"\s*^{_HEADING}.*", re.MULTILINE | re.DOTALL)
 
@@ -146,7 +148,10 @@ class Surgery:
         for routine in sorted(self._bodies, key=lambda each: each.number):
             body, hat = _writable(routine, self._bodies[routine]), routine.script.hat.id or ""
             self._editor(routine.sprite).replace_body(hat, body, self._comment(routine))
-        for editor in self._editors.values():
+        for sprite, editor in self._editors.items():
+            records = (record for each, record in self._records.items() if each.sprite is sprite)
+            if renew_self_test(editor, sprite, records) and not code.archive.is_sprite:
+                self.remarks.append(_OLD_GRAPH)
             editor.validate()
 
     def _comment(self, routine: Routine) -> str:
