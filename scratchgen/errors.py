@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 
 class ScratchgenError(Exception):
@@ -48,3 +49,13 @@ def unknown(
     known = list(dict.fromkeys(known))
     hint = did_you_mean(name, known, most=3) or (f" It has {some_of(known)}." if known else "")
     return InputError(f"{owner} has no {noun} {verb} '{name}'.{hint}")
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    """Windows hides the ends of names, so people leave them out, or get one more than they see."""
+    if not isinstance(error, FileNotFoundError):
+        return InputError(f"Cannot read {path}: {error.strerror or error}.")
+    beside = sorted(each.name for each in path.parent.glob("*"))
+    longer = next((name for name in beside if name.startswith(f"{path.name}.")), path.name)
+    hint = did_you_mean(longer, beside)
+    return InputError(f"Cannot read {path}: it is not in {path.parent.resolve()}.{hint}")

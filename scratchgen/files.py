@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from scratchgen.errors import InputError
+from scratchgen.errors import InputError, unreadable
 
 FileName: TypeAlias = str | os.PathLike[str]
 
@@ -19,22 +19,25 @@ _LARGEST_OWN_FILE = 20_000_000  # bytes; a larger file cannot be one that we gen
 
 
 @contextmanager
-def _explained(action: str, path: Path) -> Iterator[None]:
+def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot {action} {path}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def read_text(path: Path, limit: int) -> str:
     """A UTF-8 file of at most `limit` bytes, less any byte-order mark, with plain line ends."""
-    with _explained("read", path):
+    try:
         if path.stat().st_size > limit:
             raise InputError(f"{path} is too large: the limit is {limit:,} bytes.")
-        try:
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            text = "\0"
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    except OSError as error:
+        raise unreadable(path, error) from error
+    if text.startswith("{\\rtf"):
+        raise InputError(f"{path} is rich text. Save it again as plain text.")
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
     return text
@@ -78,7 +81,7 @@ class OutputFile:
 
     @contextmanager
     def _draft(self) -> Iterator[Path]:
-        with _explained("write", self.path):
+        with _writing(self.path):
             draft = self.path.resolve().with_name(f".scratchgen-{os.getpid()}.tmp")
             draft.touch()
             try:
@@ -87,7 +90,7 @@ class OutputFile:
                 draft.unlink(missing_ok=True)
 
     def _refuse_to_lose_work(self) -> None:
-        with _explained("write", self.path):
+        with _writing(self.path):
             if self.path.is_dir():
                 raise InputError(f"Cannot write {self.path}: it is a folder.")
             if not self.path.parent.is_dir():

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from scratchgen.catalogue import catalogue
 from scratchgen.errors import InputError, did_you_mean
-from scratchgen.files import FileName, read_text
+from scratchgen.files import SCRATCH_SUFFIXES, FileName, read_text
 from scratchgen.formula import syntax
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Definition, Equation, X, is_constant
@@ -142,6 +142,11 @@ def _meaning(spec: Spec, span: Span | None, next_step: NextStep) -> list[Activat
     if _NAMED.fullmatch(text) and "(" not in text and not re.search(r"\b[xX]\b", text):
         advice = did_you_mean(text, catalogue().names()) or " 'scratchgen list' shows them all."
         raise InputError(f"There is no activation called '{text}'.{advice}")
+    if text.lower().endswith(SCRATCH_SUFFIXES):
+        raise InputError(
+            f"{text} stands where an activation belongs. Check the order with --help: compare "
+            "takes a project after --project."
+        )
     if re.search(r"\.[A-Za-z]\w{1,6}$", text):
         raise InputError(f"{text} is not a file of formulas: those end in .act.")
     found = statements(re.sub(r"^y\s*=(?!=)", "", text))

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scratchgen.checker.report import BlockReport, examine
-from scratchgen.compiler.names import ROLES, Names
+from scratchgen.compiler.names import ONE_VALUE, ROLES, Names
 from scratchgen.compiler.record import Record, read_comment
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
 from scratchgen.lookup import Span, Specs, activations
 from scratchgen.runtime import Player
-from scratchgen.scratch.archive import Json, Project, as_archive
+from scratchgen.scratch.archive import Archive, Json, Project, as_archive
 from scratchgen.scratch.decode import read_scripts
+
+_OTHERS = "To see what blocks of your own compute, use 'scratchgen inspect'."
 
 
 def check(
@@ -27,24 +29,33 @@ def check(
     found = [
         (target["name"], proccode, record)
         for target in archive.targets
-        for proccode, record in _records(target, wanted, span).items()
+        for proccode, record in _records(target, _data_names(archive, target), wanted, span).items()
     ]
     present = {record.activation.name for *_, record in found}
     if missing := next((each.name for each in wanted if each.name not in present), None):
         raise InputError(
             f"There is nothing to check: no block is called '{missing} (x)' or "
-            f"'{missing} forward'. If the blocks have another name, give it with --name."
+            f"'{missing} forward', with scratchgen's names for its variables or lists. If the "
+            f"blocks have another name, give it with --name. {_OTHERS}"
         )
     if not found:
         raise InputError(
             "There is nothing to check: no block has scratchgen's comment. "
-            "For blocks without one, name their activation with -a."
+            f"If it was deleted, name the activation with -a. {_OTHERS}"
         )
     player = Player(archive)
     return [examine(player.target(sprite), proccode, record) for sprite, proccode, record in found]
 
 
-def _records(target: Json, wanted: Sequence[Activation], span: Span | None) -> dict[str, Record]:
+def _data_names(archive: Archive, target: Json) -> set[str]:
+    owners = (each for each in archive.targets if each is target or each.get("isStage"))
+    tables = (owner.get(table, {}) for owner in owners for table in ("variables", "lists"))
+    return {entry[0] for table in tables for entry in table.values()}
+
+
+def _records(
+    target: Json, data_names: set[str], wanted: Sequence[Activation], span: Span | None
+) -> dict[str, Record]:
     """By proccode: what each block's comment says or, with no comment, what its name says."""
     comments: dict[str, str] = {}
     for script in read_scripts(target):
@@ -60,6 +71,10 @@ def _records(target: Json, wanted: Sequence[Activation], span: Span | None) -> d
             if record.activation.name in by_name
         }
     for name, activation in by_name.items():
-        for role in ROLES:
-            records.setdefault(Names(name).signature(role).proccode, Record(activation, role))
+        names = Names(name)
+        results = [names.result(role).name for role in ONE_VALUE]
+        results += [names.output.name, names.input_gradient.name]
+        for role, result in zip(ROLES, results, strict=True):
+            if result in data_names:  # else it is someone's own, and only shares the name
+                records.setdefault(names.signature(role).proccode, Record(activation, role))
     return {proccode: records[proccode] for proccode in comments if proccode in records}

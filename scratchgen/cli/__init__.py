@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import re
 import sys
 from typing import Any
 
@@ -45,12 +46,19 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            path = (error.ctx or ctx).command_path
-            click.echo(f"Error: {error.format_message()}\nTry: {path} --help", err=True)
+            click.echo(f"Error: {_with_advice(error, error.ctx or ctx)}", err=True)
             ctx.exit(error.exit_code)
         except ScratchgenError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(error.exit_status)
+
+
+def _with_advice(error: click.UsageError, ctx: click.Context) -> str:
+    message = error.format_message()
+    if "extra argument" in message:
+        message = f"{message.rstrip('.')}. Put double quotes around anything that has a space."
+    example = re.search(r"^ *(scratchgen .*)", ctx.command.help or "", re.MULTILINE)
+    return f"{message}\nFor example: {example and example[1]}    More: {ctx.command_path} --help"
 
 
 @click.group("scratchgen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -34,7 +34,7 @@ range_option = click.option(
     help="The inputs for which the blocks must be accurate.",
 )
 copy_option = click.option(
-    "-o", "--out", metavar="OUT", required=True, help="The new file. PROJECT stays as it is."
+    "-o", "--out", metavar="OUT", required=True, help="The new file, with another name."
 )
 force_option = click.option("--force", is_flag=True, help="Replace OUT if it already exists.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")

@@ -48,8 +48,8 @@ def command(
 ) -> None:
     """Train with each ACTIVATION, and rank them beside a control that has none.
 
-    With no ACTIVATION, it tries remoid, relu, leaky_relu, gelu and silu, which takes a few
-    minutes. It trains the transformer of the gpt command or, with --project, your own project,
+    With no ACTIVATION, it tries remoid, relu, leaky_relu, gelu and silu, which takes a minute
+    or more. It trains the transformer of the gpt command or, with --project, your own project,
     whose score is the last value of the --watch variable. Ctrl-C keeps the runs that have ended.
 
     \b

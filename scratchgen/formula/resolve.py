@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -130,7 +131,11 @@ class Resolver:
             if name[:cut] in self._variables and name[cut:] in known
         ]
         advice = splits[0] if splits else did_you_mean(name, known)
-        if not advice and name.type == "NAME":
+        if re.match(r" +\w+\(.*\) *=", self._statement.text[name.end_pos :]):
+            advice = " A name cannot hold a space: join its words with _."
+        elif name.lower() == "x":
+            advice = " Only a number fits here."
+        elif not advice and name.type == "NAME":
             advice = f" A parameter needs a value, as in f(x, {name} = 1) = …"
         return self.error(name, f"Unknown name '{name}'.{advice}")
 

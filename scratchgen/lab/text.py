@@ -44,7 +44,14 @@ def load_text(path: FileName | None = None) -> Text:
     if path is None:
         names = template_text("first_names.txt")
         return split_text(names, "first names", DEFAULT_CREDIT)
-    return split_text(read_text(Path(path), FILE_LIMIT), Path(path).name)
+    path = Path(path)
+    content = read_text(path, FILE_LIMIT)
+    if path.suffix.lower() in (".csv", ".tsv") and not set(content).isdisjoint(",;\t"):
+        raise InputError(
+            f"{path.name} is a table with several columns. Save just the column of examples, "
+            "one a line, as a .txt file."
+        )
+    return split_text(content, path.name)
 
 
 def split_text(content: str, name: str, credit: str = "") -> Text:

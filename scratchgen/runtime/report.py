@@ -7,7 +7,7 @@ from scratchgen.runtime.player import Player
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Value
 
-_MOST_NAMES, _MOST_ITEMS, _MOST_LETTERS = 30, 8, 80
+_MOST_NAMES, _MOST_ITEMS, _MOST_SHOWN_ITEMS, _MOST_LETTERS = 30, 8, 50, 80
 
 
 def as_json(player: Player, result: RunResult) -> dict[str, object]:
@@ -29,14 +29,28 @@ def summary(player: Player, result: RunResult) -> Iterator[str]:
     def label(sprite: str, name: str) -> str:
         return f"{sprite}: {name}" if several and sprite != "Stage" else name
 
+    def listed(sprite: str, name: str, most: int) -> str:
+        items = player.target(sprite).get_list(name)
+        rest = f", ... {len(items):,} items in all" if len(items) > most else ""
+        return f"{label(sprite, name)} = [{', '.join(map(_short, items[:most]))}{rest}]"
+
     for sprite, name in result.variables[:_MOST_NAMES]:
         yield f"{label(sprite, name)} = {_short(player.target(sprite).get(name))}"
-    for sprite, name in result.lists[:_MOST_NAMES]:
-        items = player.target(sprite).get_list(name)
-        rest = f", ... {len(items):,} items in all" if len(items) > _MOST_ITEMS else ""
-        yield f"{label(sprite, name)} = [{', '.join(map(_short, items[:_MOST_ITEMS]))}{rest}]"
-    if more := len(result.variables[_MOST_NAMES:] + result.lists[_MOST_NAMES:]):
+    shown = _lists_on_show(player)
+    hidden = [each for each in result.lists if each not in shown]
+    yield from (listed(*each, _MOST_ITEMS) for each in hidden[:_MOST_NAMES])
+    if more := len(result.variables[_MOST_NAMES:] + hidden[_MOST_NAMES:]):
         yield f"... and {more:,} more. Add --json to see everything."
+    yield from (listed(*each, _MOST_SHOWN_ITEMS) for each in result.lists if each in shown)
+
+
+def _lists_on_show(player: Player) -> list[tuple[object, object]]:
+    """By sprite and name. They are what the project is for, so they come last and at length."""
+    return [
+        (monitor.get("spriteName") or "Stage", monitor["params"].get("LIST"))
+        for monitor in player.archive.document.get("monitors", [])
+        if monitor.get("visible") and isinstance(monitor.get("params"), dict)
+    ]
 
 
 def _short(value: Value) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
-from scratchgen.errors import InputError
+from scratchgen.errors import InputError, unreadable
 from scratchgen.scratch.outline import find_fault
 from scratchgen.scratch.room import collector_paused
 
@@ -111,7 +111,7 @@ def read_archive(source: Path | bytes) -> Archive:
         with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
             return _unpack(file)
     except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror or error}.") from error
+        raise unreadable(Path(name), error) from error
     except _Unusable as reason:
         raise InputError(f"{name} {reason}") from reason
 
