@@ -87,7 +87,10 @@ def test_the_command_reports_a_failure_with_status_1(tmp_path):
 
 @pytest.mark.parametrize("sprite", [None, "activations"])
 def test_it_passes_after_scratch_has_saved_the_file(vm, sprite):
-    own = "_g(x, b=2) = sigmoid(b x); f(x, a ~ uniform(0, 1)) = _g(x) + a computed as a + _g(x)"
+    own = (
+        "_g(x, b = 2) = sigmoid(b x); "
+        "mine(x, a ~ uniform(0, 1)) = x _g(x) + a computed as a + x _g(x)"
+    )
     specs = ["remoid(k=0.5)", own, activation("ln(x)", name="<b>&日本", span=(1, 9))]
     with vm.load(compile_archive(specs).to_bytes()) as project:
         saved = read_archive(project.save(sprite=sprite))
