@@ -63,14 +63,15 @@ def build(
         chosen = lookup.made_live(chosen, setting)
     archive = _assembled(compile_all(progress(chosen)), output.suffix == ".sprite3")
     validate(archive)
-    content = archive.to_bytes()
+    document = archive.document_bytes()
+    content = archive.to_bytes(document)
     target = Player(read_archive(content)).targets[-1]
     records = (Record(activation, role) for activation in chosen for role in ROLES)
-    reports = [examine(target, r.names.signature(r.role).proccode, r) for r in records]
+    reports = [examine(target, record.proccode, record) for record in records]
     if wrong := next((report for report in reports if not report.ok), None):
         raise CheckError(f"'{wrong.block}' {wrong.finding}, so nothing was written.")
     output.write(content)
-    return Built(output.path, chosen, reports, len(archive.document_bytes()))
+    return Built(output.path, chosen, reports, len(document))
 
 
 def compile_archive(specs: Specs, *, sprite: bool = False) -> Archive:

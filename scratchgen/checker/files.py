@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scratchgen.checker.report import BlockReport, examine
-from scratchgen.compiler.names import ONE_VALUE, ROLES, Names
+from scratchgen.compiler.names import ROLES
 from scratchgen.compiler.record import Record, read_comment
 from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
@@ -48,7 +48,7 @@ def check(
 
 
 def _data_names(archive: Archive, target: Json) -> set[str]:
-    owners = (each for each in archive.targets if each is target or each.get("isStage"))
+    owners = (target, archive.stage or target)
     tables = (owner.get(table, {}) for owner in owners for table in ("variables", "lists"))
     return {entry[0] for table in tables for entry in table.values()}
 
@@ -70,11 +70,7 @@ def _records(
             for proccode, record in records.items()
             if record.activation.name in by_name
         }
-    for name, activation in by_name.items():
-        names = Names(name)
-        results = [names.result(role).name for role in ONE_VALUE]
-        results += [names.output.name, names.input_gradient.name]
-        for role, result in zip(ROLES, results, strict=True):
-            if result in data_names:  # else it is someone's own, and only shares the name
-                records.setdefault(names.signature(role).proccode, Record(activation, role))
+    for guess in (Record(activation, role) for activation in by_name.values() for role in ROLES):
+        if guess.names.written(guess.role).name in data_names:  # else it only shares the name
+            records.setdefault(guess.proccode, guess)
     return {proccode: records[proccode] for proccode in comments if proccode in records}

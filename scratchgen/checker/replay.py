@@ -106,7 +106,7 @@ class Replay:
     ) -> Iterator[Outcome]:
         names, target = self._names, self._target
         is_backward = self._role == "backward"
-        written = names.input_gradient if is_backward else names.output
+        written = names.written(self._role)
         # Powers of two, so that dividing them out again is exact.
         gradients = [
             self._chance.choice((-1.0, 0.5, -0.25, 1.0)) if is_backward else 1.0 for _ in xs

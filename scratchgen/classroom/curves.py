@@ -21,7 +21,7 @@ Part: TypeAlias = Literal["function", "derivative"]
 
 # The colours of rml-neural's plots, dark enough to print.
 COLOURS: dict[Part, str] = {"function": "#dc1f26", "derivative": "#00a8b0"}
-# For several curves at once.
+# For several curves. After Okabe and Ito, whose colours stay apart for colour-blind readers.
 PALETTE = ("#dc1f26", "#0072b2", "#e69f00", "#009e73", "#222222", "#cc79a7", "#56b4e9", "#8c6d31")
 
 SPAN_LIMIT = 1e100

@@ -32,7 +32,6 @@ from scratchgen.classroom.curves import (
 from scratchgen.lookup import Span
 
 MOST_OVERLAID = 8
-# After Okabe and Ito, whose colours stay apart for colour-blind readers.
 _INK, _GRID = "#333333", "#dddddd"
 _COLUMNS = 4
 _MOST_DOTS = 20  # jumps on one curve that are marked; more dots would hide it

@@ -6,7 +6,7 @@ from functools import partial
 
 from scratchgen.compiler import loops
 from scratchgen.compiler.costs import FAST, READABLE, Costs
-from scratchgen.compiler.forms import GRADIENT, at_means, per_item
+from scratchgen.compiler.forms import GRADIENT, per_item, plain_list_form
 from scratchgen.compiler.lower import Finish, lower
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, UNBOUND, Binding, Names, Role
 from scratchgen.compiler.record import Record, comment
@@ -116,7 +116,7 @@ class Blocks:
             return self._loop(form, target, sources)
         # These become `mod` blocks: cheap in Scratch, but ten times a branch's cost in TurboWarp.
         readable = self.forms["derivative" if is_backward else "value"]
-        plain = per_item(at_means(readable, self.activation), backward=is_backward)
+        plain = plain_list_form(readable, self.activation, backward=is_backward)
         return self._loop(form, target, sources, plain)
 
     def _loop(

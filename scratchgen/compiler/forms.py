@@ -26,13 +26,13 @@ def readable_forms(activation: Activation, *, derivative: bool) -> list[Node]:
 
 
 def list_forms(readable: Node, activation: Activation, *, backward: bool) -> list[Node]:
-    """Forms for a list block with any random parameters at their means."""
-    return fast_forms(per_item(at_means(readable, activation), backward=backward))
+    return fast_forms(plain_list_form(readable, activation, backward=backward))
 
 
-def at_means(readable: Node, activation: Activation) -> Node:
+def plain_list_form(readable: Node, activation: Activation, *, backward: bool) -> Node:
+    """For a list block, with any random parameters at their means."""
     means: Mapping[Node, Node] = {draw: Number(draw.mean) for draw in activation.draws}
-    return simplify(substitute(readable, means))
+    return per_item(simplify(substitute(readable, means)), backward=backward)
 
 
 def per_item(readable: Node, *, backward: bool) -> Node:

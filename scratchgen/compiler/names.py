@@ -41,6 +41,12 @@ class Names:
     def result(self, role: Role) -> Variable:
         return Variable(f"{self._stem(role)} result")
 
+    def written(self, role: Role) -> Variable | List:
+        """Where a block leaves what it computes."""
+        if role in ON_LISTS:
+            return self.output if role == "forward" else self.input_gradient
+        return self.result(role)
+
     def parameter(self, name: str) -> Variable:
         """Where a live parameter is."""
         return Variable(f"{self.activation} {name}")

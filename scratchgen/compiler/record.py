@@ -31,6 +31,10 @@ class Record:
     def names(self) -> Names:
         return Names(self.activation.name, self.binding)
 
+    @property
+    def proccode(self) -> str:
+        return self.names.signature(self.role).proccode
+
 
 def comment(record: Record) -> str:
     activation, definition = record.activation, record.activation.definition

@@ -38,7 +38,7 @@ class AddedBlock:
 
     @property
     def proccode(self) -> str:
-        return self.record.names.signature(self.record.role).proccode
+        return self.record.proccode
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,12 +178,12 @@ def _binding(layer: Layer, known: dict[str, Binding]) -> Binding:
 
 
 def _namesake(sprite: Sprite, record: Record) -> Routine | None:
-    return sprite.procedures.get(record.names.signature(record.role).proccode)
+    return sprite.procedures.get(record.proccode)
 
 
 def _earlier(code: Code, sprite: Sprite, record: Record) -> Routine | None:
     """The block that this one updates. Any other block that looks like it is the user's."""
-    words = bare_words(record.names.signature(record.role).proccode)
+    words = bare_words(record.proccode)
     old = _namesake(sprite, record)
     alike = (each for proccode, each in sprite.procedures.items() if bare_words(proccode) == words)
     if (routine := old or next(alike, None)) is None:

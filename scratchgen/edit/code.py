@@ -10,7 +10,7 @@ from typing import Literal as OneOf
 
 from scratchgen.errors import unknown
 from scratchgen.runtime.analysis import place_of
-from scratchgen.runtime.program import Place, Routine, Sprite, describe, read_sprites
+from scratchgen.runtime.program import Place, Routine, Sprite, describe, read_sprites, started_by
 from scratchgen.scratch.archive import Archive
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.decode import read_value
@@ -137,7 +137,8 @@ class Code:
         if block.opcode == "procedures_call":
             return [callee] if (callee := routine.sprite.callee(block)) else []
         if isinstance(message := block.inputs.get("BROADCAST_INPUT"), Message):
-            return self._receivers.get(self.stage.message(message).upper(), [])
+            name = self.stage.message(message)
+            return started_by(self.sprites, "event_whenbroadcastreceived", name)
         return []
 
     @cached_property
@@ -218,15 +219,6 @@ class Code:
             and cell.id not in self.stage.stored.get(f"{cell.kind}s", ())
         ]
 
-    @cached_property
-    def _receivers(self) -> dict[str, list[Routine]]:
-        found: dict[str, list[Routine]] = {}
-        for sprite in self.sprites:
-            for (opcode, message), routines in sprite.hats.items():
-                if opcode == "event_whenbroadcastreceived":
-                    found.setdefault(message, []).extend(routines)
-        return found
-
     def _cell(self, sprite: Sprite, place: Place) -> Cell:
         if place not in self._cells:
             kind: OneOf["list", "variable"] = "list" if place.is_list else "variable"
@@ -251,6 +243,11 @@ def title(routine: Routine) -> str:
 def bare_words(name: str) -> str:
     """A block's name less its inputs and capitals, for telling whether two look alike."""
     return " ".join(re.sub(r"%[snb]|\(\w*\)", " ", name).casefold().split())
+
+
+def stored_by(block: Block) -> Expression | None:
+    """What a statement puts in a variable or a list, if anything."""
+    return block.inputs.get(STORES[block.opcode]) if block.opcode in STORES else None
 
 
 def statements(body: Stack) -> Iterator[Block]:

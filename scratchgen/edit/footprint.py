@@ -15,7 +15,7 @@ from scratchgen.scratch.tree import Block, Expression, Literal, walk
 STATEMENT_LIMIT = 400  # with those of the blocks that it calls; an activation is far shorter
 
 IFS = ("control_if", "control_if_else")
-_COMPARISONS = ("operator_lt", "operator_gt", "operator_equals")
+COMPARISONS = ("operator_lt", "operator_gt", "operator_equals")
 _PLAIN = {"operator_add", "operator_subtract", "data_itemoflist", "data_lengthoflist"}
 _QUIET = {*STORES, *LOOPS, *IFS, "data_deleteoflist", "data_deletealloflist", "procedures_call"}
 
@@ -124,7 +124,7 @@ class _Tracer:
             return True
         if "INDEX" in node.inputs:
             self._positions.append((routine, node.inputs["INDEX"]))
-        if node.opcode in _COMPARISONS:
+        if node.opcode in COMPARISONS:
             self._comparisons.append((routine, node))
         self.found.draws |= node.opcode == "operator_random"
         self.found.bends |= node.opcode not in _PLAIN and node.opcode.startswith("operator_")

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Literal as OneOf
 from typing import TypeAlias
 
-from scratchgen.edit.code import STORES, Cell, Code, Site, argument_cell, statements
-from scratchgen.edit.footprint import value_parts
+from scratchgen.edit.code import STORES, Cell, Code, Site, argument_cell, statements, stored_by
+from scratchgen.edit.footprint import COMPARISONS, value_parts
 from scratchgen.runtime.program import Routine
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Block, Expression, Literal
@@ -105,7 +105,7 @@ def _assignments(code: Code, step: Site) -> Iterator[tuple[Cell, Expression | No
     """What a statement stores, or a call passes, and where to."""
     routine, block = step.routine, step.block
     if block.opcode in STORES and (target := code.written(routine, block)):
-        yield target, block.inputs.get(STORES[block.opcode])
+        yield target, stored_by(block)
     elif callee := routine.sprite.callee(block):
         for each in callee.parameters:
             yield argument_cell(callee, each), block.inputs.get(each.id or "")
@@ -167,7 +167,7 @@ class _Scan:
         left, right = (node.inputs[slot] for slot in sorted(node.inputs))
         mark: Mark
         values: Iterable[Expression]
-        if node.opcode in ("operator_gt", "operator_lt", "operator_equals"):
+        if node.opcode in COMPARISONS:
             value, edge = (right, left) if isinstance(left, Literal) else (left, right)
             mark = "corner" if _is(edge, 0) else "step"
             values = [value] * _is(edge, 0, _NEAR_ZERO)
@@ -221,7 +221,7 @@ def _is_exponential(node: Expression) -> bool:
 
 def is_weighted_sum(block: Block) -> bool:
     """Whether a statement adds up products, each of a list's item and something that varies."""
-    stored = block.inputs.get(STORES.get(block.opcode, ""))
+    stored = stored_by(block)
     adds = isinstance(stored, Block) and stored.opcode == "operator_add"
     return (adds or block.opcode == "data_changevariableby") and any(
         isinstance(part, Block)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal as OneOf
 from typing import TypeAlias
 
-from scratchgen.edit.code import STORES, Cell, Code, Site, statements
+from scratchgen.edit.code import STORES, Cell, Code, Site, statements, stored_by
 from scratchgen.edit.flow import runs_between
 from scratchgen.edit.footprint import value_parts
 from scratchgen.edit.inline import is_weighted_sum
@@ -88,7 +88,7 @@ def _stores_results(code: Code, routine: Routine, cell: Cell, results: set[Cell]
     for block in statements(routine.script.body):
         if block.opcode not in STORES or not (target := code.written(routine, block)):
             continue
-        stored = block.inputs.get(STORES[block.opcode])
+        stored = stored_by(block)
         whole = code.item_of(routine, stored) or code.cell(routine, stored)
         is_made = not is_weighted_sum(block) and any(
             code.cell(routine, part) in made for part in value_parts(stored)

@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from scratchgen.edit.code import STORES, Cell, Code, mapped_stack, statements
+from scratchgen.edit.code import STORES, Cell, Code, mapped_stack, statements, stored_by
 from scratchgen.edit.footprint import IFS, is_quiet, value_parts
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.refusal import Refusal
@@ -256,7 +256,7 @@ class _Rewriter:
             return not (under_data and block.opcode == "control_stop")
         if under_data or (target == kernel.sink and not target.is_list):
             return False
-        stored = block.inputs.get(STORES.get(block.opcode, ""))
+        stored = stored_by(block)
         if (original := self._loaded(stored)) and block.opcode != "data_changevariableby":
             if not target.is_list and not any(target == self._cell(e) for e in self._every_load()):
                 self._loads.setdefault(original, []).append(Variable(target.name, target.id))

@@ -1,6 +1,5 @@
 """All the activations and derivatives that a project's custom blocks compute."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -79,7 +78,7 @@ class Function:
 class Survey:
     def __init__(self, code: Code) -> None:
         self.code = code
-        self.kernels = list(_kernels(code))
+        self.kernels = _kernels(code)
         inner = {kernel.routine for kernel in self.kernels}
         self.uses: dict[Kernel, list[Use]] = {k: uses_of(code, k, inner) for k in self.kernels}
         self.functions = self._functions()
@@ -154,7 +153,7 @@ def _is_step(kernel: Kernel) -> bool:
     return len({round(y, 9) for y in kernel.table}) <= 2
 
 
-def _kernels(code: Code) -> Iterator[Kernel]:
+def _kernels(code: Code) -> list[Kernel]:
     """A block that calls one which works on lists is only its caller, so callees go first."""
     blocks = (each for sprite in code.sprites for each in sprite.procedures.values())
     prints = [found for each in blocks if (found := footprint(code, each))]
@@ -170,4 +169,4 @@ def _kernels(code: Code) -> Iterator[Kernel]:
             continue
         on_lists.update(each.routine for each in fresh if each.source.is_list and each.sink.is_list)
         kernels += fresh
-    return iter(sorted(kernels, key=lambda kernel: kernel.routine.number))
+    return sorted(kernels, key=lambda kernel: kernel.routine.number)

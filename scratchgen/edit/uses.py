@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 
-from scratchgen.edit.code import STORES, Cell, Code, Site, statements
+from scratchgen.edit.code import Cell, Code, Site, statements, stored_by
 from scratchgen.edit.kernels import Kernel
 from scratchgen.runtime.program import Routine
 from scratchgen.scratch.tree import Block, Expression, Stack
@@ -85,7 +85,7 @@ class _Trace:
             elif self._kernel.routine in code.started(routine, block):
                 self._call(site)
             elif (cell := code.written(routine, block)) and block.opcode != "data_changevariableby":
-                stored = block.inputs.get(STORES.get(block.opcode, ""))
+                stored = stored_by(block)
                 self._stores[value := self._value(stored)].append((cell, site))
                 if not cell.is_list:
                     self._held[cell] = value

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from scratchgen.edit.code import STORES, Cell, Code, Site
+from scratchgen.edit.code import Cell, Code, Site, stored_by
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.pairing import Rewiring, is_overwritten
 from scratchgen.edit.refusal import Refusal, quoted
@@ -91,7 +91,7 @@ class Wiring:
             s for s in use.result_stores if code.written(s.routine, s.block) == rewiring.outputs
         ]
         for site in stores:
-            stored = site.block.inputs.get(STORES[site.block.opcode])
+            stored = stored_by(site.block)
             is_result = code.cell(site.routine, stored) == kernel.sink
             is_placed = site.block.inputs.get("INDEX") not in (Literal("last"), Literal("random"))
             if site.block.opcode == "data_insertatlist" or not (is_placed and is_result):

@@ -23,7 +23,7 @@ from scratchgen.lab.workers import run_trials
 from scratchgen.lookup import Specs
 from scratchgen.phrases import counted, listing
 from scratchgen.runtime import RunOptions
-from scratchgen.scratch.archive import read_archive
+from scratchgen.scratch.archive import as_archive
 
 Progress: TypeAlias = Callable[[int, int], None]  # runs ended, and runs in all
 
@@ -82,7 +82,7 @@ def compare_project(
 ) -> Comparison:
     """As `compare`, with each activation swapped into a project. `watch` holds the score."""
     session = _Session.checked(seeds, first_seed, out, workers, progress)
-    archive, chosen = read_archive(Path(project)), contenders(specs)
+    archive, chosen = as_archive(project), contenders(specs)
     swaps = {
         each: swapped(archive, activation, blocks=blocks, backward=backward)
         for each, activation in chosen.items()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from scratchgen.errors import InputError
 from scratchgen.runtime import values
 from scratchgen.runtime.analysis import place_of
-from scratchgen.runtime.program import Place, Routine, Sprite
+from scratchgen.runtime.program import Place, Routine, Sprite, started_by
 from scratchgen.runtime.user_input import refuse_mistyped_number
 from scratchgen.scratch.cast import parse_number, to_number, to_text
 from scratchgen.scratch.tree import Block, Message, Value, walk
@@ -72,7 +72,7 @@ class Preset:
         """Whether it is the first use of the variable that a green flag script leads to."""
         return any(
             self._first_use(flag, set()) is block
-            for flag in self._started_by("event_whenflagclicked")
+            for flag in started_by(self._sprites, "event_whenflagclicked")
         )
 
     def _first_use(self, routine: Routine, seen: set[Routine]) -> Block | None:
@@ -89,10 +89,7 @@ class Preset:
 
     def _leads_to(self, routine: Routine, node: object) -> list[Routine]:
         if isinstance(node, Message):
-            return self._started_by("event_whenbroadcastreceived", routine.sprite.message(node))
+            message = routine.sprite.message(node)
+            return started_by(self._sprites, "event_whenbroadcastreceived", message)
         callee = routine.sprite.callee(node) if isinstance(node, Block) else None
         return [callee] if callee else []
-
-    def _started_by(self, opcode: str, choice: str = "") -> list[Routine]:
-        hat = opcode, choice.upper()
-        return [routine for sprite in self._sprites for routine in sprite.hats.get(hat, ())]

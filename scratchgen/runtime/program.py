@@ -1,6 +1,6 @@
 """A project's scripts, with each name resolved to the thing that it means."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -136,6 +136,12 @@ def read_sprites(archive: Archive) -> list[Sprite]:
         stage,
         *(Sprite(each, stage, numbers) for each in archive.targets if each is not stored),
     ]
+
+
+def started_by(sprites: Iterable[Sprite], opcode: str, choice: str = "") -> list[Routine]:
+    """The scripts under one kind of hat, such as those that get one message."""
+    hat = opcode, choice.upper()
+    return [routine for sprite in sprites for routine in sprite.hats.get(hat, ())]
 
 
 def describe(block: Block) -> str:

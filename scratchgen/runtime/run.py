@@ -12,7 +12,7 @@ from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.options import Console, RunOptions, RunResult
 from scratchgen.runtime.presets import Preset
-from scratchgen.runtime.program import Place
+from scratchgen.runtime.program import Place, started_by
 from scratchgen.runtime.target import Target, find_place
 from scratchgen.runtime.texts import TEXT_LIMIT
 from scratchgen.runtime.user_input import read_call, read_condition
@@ -53,7 +53,7 @@ class Run:
             raise InputError("--timeout must be a number of seconds, more than 0.")
         if options.call is not None:
             self._choose_call(options.call, sprite)
-        elif not any(("event_whenflagclicked", "") in each.actor.sprite.hats for each in targets):
+        elif not started_by((each.actor.sprite for each in targets), "event_whenflagclicked"):
             self._note("No script starts at the green flag. To run a custom block, add --call.")
         for name in dict.fromkeys(options.watch):
             self._watch(name)

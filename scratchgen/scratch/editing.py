@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from scratchgen.scratch import layout
 from scratchgen.scratch.archive import Archive, Json
 from scratchgen.scratch.encode import ScriptWriter
+from scratchgen.scratch.references import TABLES
 from scratchgen.scratch.tree import List, Stack, Variable
 from scratchgen.scratch.validate import validate_blocks
 
-_TABLES = ("blocks", "comments", "variables", "lists", "broadcasts")
+_TABLES = ("blocks", "comments", *TABLES.values())
 
 
 def editable(archive: Archive) -> Archive:
@@ -17,10 +18,10 @@ def editable(archive: Archive) -> Archive:
         target | {table: dict(target[table]) for table in _TABLES if table in target}
         for target in archive.targets
     ]
-    document = targets[0] if archive.is_sprite else archive.document | {"targets": targets}
-    if "extensions" in document:
-        document["extensions"] = list(document["extensions"])
-    return Archive(document, dict(archive.assets))
+    copy = archive.with_targets(targets)
+    if "extensions" in copy.document:
+        copy.document["extensions"] = list(copy.document["extensions"])
+    return copy
 
 
 def count_calls(target: Json, proccode: str) -> int:
@@ -46,7 +47,7 @@ class ScriptEditor(ScriptWriter):
     ) -> None:
         self._whole = archive
         if borrowed:
-            stage = next((each for each in archive.targets if each.get("isStage")), target)
+            stage = archive.stage or target
             lender = stage | {"isStage": True, "broadcasts": stage.setdefault("broadcasts", {})}
             for table, kind in (("variables", Variable), ("lists", List)):
                 lent = {each.id: [each.name, 0] for each in borrowed if isinstance(each, kind)}
