@@ -11,14 +11,14 @@ from statistics import median
 import click
 
 from benchmarks.measure import Target, interleaved, print_table, process_cost, ratio, report
-from scratchgen.scratch.archive import Archive
 from scratchgen.scratch.builder import define, if_, repeat, signature
-from scratchgen.scratch.encode import ScriptWriter
+from scratchgen.scratch.sb3.archive import Archive
+from scratchgen.scratch.sb3.encode import ScriptWriter
 from scratchgen.scratch.tree import List, Variable
 from tests.projects.hand_network import hand_network
 
 COPY = (
-    "import pathlib; from scratchgen.scratch.archive import read_archive; "
+    "import pathlib; from scratchgen.scratch.sb3.archive import read_archive; "
     "pathlib.Path('out.sb3').write_bytes(read_archive(pathlib.Path('in.sb3')).to_bytes())"
 )
 OUT = ["-o", "out.sb3", "--force"]

@@ -14,7 +14,7 @@ import click
 import scratchgen
 from benchmarks.measure import Target, print_table, ratio, report
 from scratchgen.runtime import Player
-from scratchgen.scratch.archive import Archive, read_archive
+from scratchgen.scratch.sb3.archive import Archive, read_archive
 from tests.judges import player as judged
 from tests.judges.browser import launch
 from tests.judges.official import OfficialVM

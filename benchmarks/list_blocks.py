@@ -13,7 +13,7 @@ import click
 import scratchgen
 from benchmarks.measure import Target, print_table, ratio, report
 from benchmarks.peers import CATTORCH_MODULES, HAND_LOOP, cattorch_sprite, hand_loop
-from scratchgen.scratch.encode import ScriptWriter
+from scratchgen.scratch.sb3.encode import ScriptWriter
 from tests.judges.browser import launch
 from tests.judges.official import OfficialVM
 from tests.judges.player import Job, Player, Project, Value

@@ -12,14 +12,14 @@ import click
 
 import scratchgen
 from benchmarks.measure import Target, print_table, ratio, report
-from scratchgen.lab.generating import DEFAULTS, transformer
-from scratchgen.lab.settings import GptSettings
-from scratchgen.lab.table import EPSILON
-from scratchgen.lab.text import load_text
+from scratchgen.networks.gpt.project import DEFAULTS, transformer
+from scratchgen.networks.gpt.settings import GptSettings
+from scratchgen.networks.gpt.table import EPSILON
+from scratchgen.networks.gpt.training_text import load_text
 from tests.judges.install import cached
 from tests.judges.official import OfficialVM
 from tests.judges.player import Job, Player, Project
-from tests.lab.table import read_rows, write_rows
+from tests.networks.table import read_rows, write_rows
 
 SHAPES = ((16, 1), (16, 7), (32, 1), (32, 8), (48, 11))  # width and positions
 LAYER = "layer 1 feed-forward"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scratchgen import Player, add, build, gpt, swap
-from scratchgen.lab.settings import GptSettings
+from scratchgen.networks.gpt.settings import GptSettings
 from tests.cli import scratchgen
 
 NETWORK = Path(__file__).resolve().parents[1] / "examples" / "network.sb3"

@@ -10,11 +10,11 @@ from itertools import groupby, pairwise
 from typing import Literal, TypeAlias
 
 from scratchgen.classroom.breaks import Break, Sampler
-from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.lookup import Span
 from scratchgen.formula.nodes import is_op, walk
 from scratchgen.formula.truth import USUAL_SPAN
-from scratchgen.lookup import Span
+from scratchgen.support.errors import InputError
 
 Point: TypeAlias = tuple[float, float]
 Part: TypeAlias = Literal["function", "derivative"]

@@ -29,7 +29,7 @@ from scratchgen.classroom.curves import (
     ticks,
     ticks_across,
 )
-from scratchgen.lookup import Span
+from scratchgen.formula.lookup import Span
 
 MOST_OVERLAID = 8
 _INK, _GRID = "#333333", "#dddddd"

@@ -13,13 +13,13 @@ from typing import TypeAlias
 from matplotlib import style
 from matplotlib.font_manager import fontManager
 
-from scratchgen import lookup
 from scratchgen.classroom.curves import default_span, graph
 from scratchgen.classroom.figures import MOST_OVERLAID, figure
-from scratchgen.errors import InputError
-from scratchgen.files import FileName, OutputFile
+from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
-from scratchgen.lookup import Span, Specs
+from scratchgen.formula.lookup import Span, Specs
+from scratchgen.support.errors import InputError
+from scratchgen.support.files import FileName, OutputFile
 
 Size: TypeAlias = tuple[float, float]  # width and height, in inches
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from scratchgen.errors import ScratchgenError, did_you_mean
+from scratchgen.support.errors import ScratchgenError, did_you_mean
 
 # Listed here so that the first help page imports none of them.
 COMMANDS = {

@@ -8,7 +8,7 @@ import click
 from scratchgen.cli import common
 from scratchgen.compiler.record import Record
 from scratchgen.edit.add import Layer, add
-from scratchgen.lookup import Span
+from scratchgen.formula.lookup import Span
 
 _Names = tuple[str, ...]
 

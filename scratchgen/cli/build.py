@@ -2,9 +2,9 @@
 
 import click
 
-from scratchgen.building import build
+from scratchgen.building.activation_file import build
 from scratchgen.cli import common
-from scratchgen.lookup import Span, catalogue_names
+from scratchgen.formula.lookup import Span, catalogue_names
 
 
 @click.command("build")

@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from scratchgen.checker.files import check
 from scratchgen.cli import common
-from scratchgen.errors import CheckError
-from scratchgen.lookup import Span
+from scratchgen.compiler.verify.whole_file import check
+from scratchgen.formula.lookup import Span
+from scratchgen.support.errors import CheckError
 
 
 @click.command("check")

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import click
 
-from scratchgen.files import FileName
-from scratchgen.scratch.archive import WEBSITE_LIMIT
+from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT
+from scratchgen.support.files import FileName
 
 _Item = TypeVar("_Item")
 _OPTION = re.compile(r"--.*|-(?![xXeE])[A-Za-z]")  # -x and -e are formulas

@@ -11,13 +11,13 @@ import click
 from scratchgen.cli import common
 from scratchgen.cli.run_options import run_options
 from scratchgen.cli.transformer_options import transformer_options
-from scratchgen.errors import RunError
-from scratchgen.lab import report
-from scratchgen.lab.comparing import SEEDS, Progress, compare, compare_project
-from scratchgen.lab.generating import DEFAULTS
-from scratchgen.lab.ranking import Comparison
-from scratchgen.lab.settings import GptSettings
+from scratchgen.experiments import report
+from scratchgen.experiments.compare import SEEDS, Progress, compare, compare_project
+from scratchgen.experiments.ranking import Comparison
+from scratchgen.networks.gpt.project import DEFAULTS
+from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.runtime import RunOptions
+from scratchgen.support.errors import RunError
 
 
 @click.command("compare", cls=common.TakesFormulas)

@@ -4,8 +4,8 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.cli.transformer_options import transformer_options
-from scratchgen.lab.generating import DEFAULTS, gpt
-from scratchgen.lab.settings import GptSettings
+from scratchgen.networks.gpt.project import DEFAULTS, gpt
+from scratchgen.networks.gpt.settings import GptSettings
 
 
 @click.command("gpt")

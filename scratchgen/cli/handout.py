@@ -5,7 +5,7 @@ from typing import Literal
 import click
 
 from scratchgen.cli import common
-from scratchgen.lookup import Span, catalogue_names
+from scratchgen.formula.lookup import Span, catalogue_names
 
 
 @click.command("handout", cls=common.TakesFormulas)

@@ -3,7 +3,7 @@
 import click
 
 from scratchgen.cli import common
-from scratchgen.lookup import activations, catalogue_names
+from scratchgen.formula.lookup import activations, catalogue_names
 
 
 @click.command("list")

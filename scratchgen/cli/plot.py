@@ -3,7 +3,7 @@
 import click
 
 from scratchgen.cli import common
-from scratchgen.lookup import Span, catalogue_names
+from scratchgen.formula.lookup import Span, catalogue_names
 
 
 @click.command("plot", cls=common.TakesFormulas)

@@ -9,10 +9,10 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.cli.run_options import run_options
-from scratchgen.errors import RunError
-from scratchgen.files import OutputFile
 from scratchgen.runtime import Console, Player, RunOptions, report
 from scratchgen.scratch.cast import to_text
+from scratchgen.support.errors import RunError
+from scratchgen.support.files import OutputFile
 
 
 def _read_answer() -> str | None:

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from scratchgen.cli import common
-from scratchgen.list_files import read_items, stray_text
 from scratchgen.runtime import RunOptions
+from scratchgen.scratch.list_files import read_items, stray_text
 
 
 def _pairs(_: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:

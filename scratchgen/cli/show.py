@@ -3,9 +3,9 @@
 import click
 
 from scratchgen.cli import common
-from scratchgen.compiling import blocks_text
+from scratchgen.compiler.driver import blocks_text
+from scratchgen.formula.lookup import Span, activations, number
 from scratchgen.formula.printer import number_text
-from scratchgen.lookup import Span, activations, number
 
 
 @click.command("show", cls=common.TakesFormulas)

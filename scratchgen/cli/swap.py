@@ -5,7 +5,7 @@ import click
 from scratchgen.cli import common
 from scratchgen.edit.survey import label
 from scratchgen.edit.swap import swap
-from scratchgen.lookup import Span
+from scratchgen.formula.lookup import Span
 
 
 @click.command("swap", cls=common.TakesFormulas)

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from scratchgen.cli import common
-from scratchgen.lab.generating import DEFAULTS
-from scratchgen.lab.settings import GptSettings
+from scratchgen.networks.gpt.project import DEFAULTS
+from scratchgen.networks.gpt.settings import GptSettings
 
 _SIZES = {
     "steps": "Training steps, of one line each.",

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from scratchgen.compiler import loops
+from scratchgen.compiler.candidates import GRADIENT, per_item, plain_list_form
 from scratchgen.compiler.costs import FAST, READABLE, Costs
-from scratchgen.compiler.forms import GRADIENT, per_item, plain_list_form
 from scratchgen.compiler.lower import Finish, lower
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, UNBOUND, Binding, Names, Role
 from scratchgen.compiler.record import Record, comment

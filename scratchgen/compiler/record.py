@@ -8,14 +8,14 @@ import re
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
-from scratchgen.catalogue import catalogue
 from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Role
-from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.catalogue import catalogue
 from scratchgen.formula.printer import source_text
 from scratchgen.formula.reader import read_definitions
 from scratchgen.formula.scope import Scope
-from scratchgen.scratch.encode import COMMENT_LIMIT
+from scratchgen.scratch.sb3.encode import COMMENT_LIMIT
+from scratchgen.support.errors import InputError
 
 FORMAT = 1
 _LAST_LINE = re.compile(r"^# scratchgen format (\d{1,6}): (.*)$", re.MULTILINE)

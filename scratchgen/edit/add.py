@@ -3,22 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from scratchgen import lookup
 from scratchgen.compiler.blocks import Blocks
+from scratchgen.compiler.driver import compile_all
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, Binding
 from scratchgen.compiler.record import Record
-from scratchgen.compiling import compile_all
 from scratchgen.edit import generated
 from scratchgen.edit.code import Code, bare_words, title
 from scratchgen.edit.footprint import footprint
 from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.edit.self_test import renew_self_test
-from scratchgen.errors import InputError, unknown
-from scratchgen.files import FileName
-from scratchgen.lookup import Span, Specs
+from scratchgen.formula import lookup
+from scratchgen.formula.lookup import Span, Specs
 from scratchgen.runtime.program import Routine, Sprite
-from scratchgen.scratch.archive import Archive, Project
-from scratchgen.scratch.editing import ScriptEditor, count_definitions, editable
+from scratchgen.scratch.sb3.archive import Archive, Project
+from scratchgen.scratch.sb3.editing import ScriptEditor, count_definitions, editable
+from scratchgen.support.errors import InputError, unknown
+from scratchgen.support.files import FileName
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal as OneOf
 
-from scratchgen.errors import unknown
 from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.program import Place, Routine, Sprite, describe, read_sprites, started_by
-from scratchgen.scratch.archive import Archive
 from scratchgen.scratch.cast import to_text
-from scratchgen.scratch.decode import read_value
 from scratchgen.scratch.opcodes import ARGUMENT_MARK
+from scratchgen.scratch.sb3.archive import Archive
+from scratchgen.scratch.sb3.decode import read_value
 from scratchgen.scratch.tree import (
     Block,
     Expression,
@@ -26,6 +25,7 @@ from scratchgen.scratch.tree import (
     Variable,
     walk,
 )
+from scratchgen.support.errors import unknown
 
 # The slot that holds what a statement stores.
 STORES = {

@@ -8,8 +8,8 @@ from scratchgen.edit.code import STORES, Cell, Code, argument_cell, statements
 from scratchgen.runtime.analysis import LOOPS
 from scratchgen.runtime.program import Routine
 from scratchgen.scratch.cast import to_number
-from scratchgen.scratch.encode import slot_kinds
 from scratchgen.scratch.opcodes import OPCODES
+from scratchgen.scratch.sb3.encode import slot_kinds
 from scratchgen.scratch.tree import Block, Expression, Literal, walk
 
 STATEMENT_LIMIT = 400  # with those of the blocks that it calls; an activation is far shorter

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 
-from scratchgen.checker.report import examine
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.names import ON_LISTS, SLOPES
 from scratchgen.compiler.record import Record, read_comment
+from scratchgen.compiler.verify.verdict import examine
 from scratchgen.edit.bench import Bench
 from scratchgen.edit.code import Cell, Code, argument_cell, mapped_stack
 from scratchgen.edit.footprint import Footprint
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.naming import fits
-from scratchgen.errors import CheckError, InputError
 from scratchgen.runtime import Player
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.scratch.builder import argument
-from scratchgen.scratch.editing import ScriptEditor
+from scratchgen.scratch.sb3.editing import ScriptEditor
 from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, Variable, walk
+from scratchgen.support.errors import CheckError, InputError
 
 _SPAN_TOLERANCE = 1e-3  # enough to see that it is still that function, at any x
 

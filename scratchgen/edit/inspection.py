@@ -14,7 +14,7 @@ from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.saving import studying
 from scratchgen.edit.survey import Function, Survey, label, named
 from scratchgen.formula.activation import Activation
-from scratchgen.scratch.archive import Archive, Project
+from scratchgen.scratch.sb3.archive import Archive, Project
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from scratchgen.compiler.record import Record
 from scratchgen.edit.bench import Bench, Scene
 from scratchgen.edit.code import Cell, Code, title
 from scratchgen.edit.footprint import Footprint
-from scratchgen.errors import RunError
 from scratchgen.runtime.program import Routine
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import RunError
 
 # None is at a corner of a usual activation, where authors differ over the slope.
 XS = (

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import cache, lru_cache
 
 from scratchgen.edit.kernels import XS, close
-from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
-from scratchgen.lookup import activations, catalogue_names
+from scratchgen.formula.lookup import activations, catalogue_names
+from scratchgen.support.errors import InputError
 
 ROUGHLY = 2e-3  # lets a sigmoid with e = 2.718 pass
 _EXACTLY = 1e-8

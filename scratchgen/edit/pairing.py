@@ -11,7 +11,7 @@ from scratchgen.edit.links import Link, links_of, may_get_results, typed_places
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.survey import Function, Survey, Takes
 from scratchgen.edit.uses import Use
-from scratchgen.scratch.editing import count_calls
+from scratchgen.scratch.sb3.editing import count_calls
 
 
 @dataclass(frozen=True)

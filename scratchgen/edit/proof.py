@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from scratchgen.edit.bench import Bench, Scene
 from scratchgen.edit.code import Cell
 from scratchgen.edit.kernels import Kernel, close
-from scratchgen.errors import RunError
 from scratchgen.scratch.cast import to_number, to_text
 from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import RunError
 
 _TOLERANCE = 1e-6  # for the wiring only: the calculation was checked closely when it was compiled
 

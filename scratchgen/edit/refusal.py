@@ -1,8 +1,8 @@
 """How `swap` says no."""
 
 from scratchgen.edit.code import title
-from scratchgen.errors import InputError
 from scratchgen.runtime.program import Routine
+from scratchgen.support.errors import InputError
 
 
 class Refusal(InputError):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from scratchgen.files import FileName, OutputFile
-from scratchgen.scratch.archive import Archive, Project, as_archive
-from scratchgen.scratch.room import RecursionRoom, collector_paused
+from scratchgen.scratch.sb3.archive import Archive, Project, as_archive
+from scratchgen.support.files import FileName, OutputFile
+from scratchgen.support.python_limits import RecursionRoom, collector_paused
 
 _DEPTH = 20_000  # frames, for blocks nested and calls chained as deep as the reader allows
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from scratchgen.compiler.blocks import Blocks
+from scratchgen.compiler.driver import compiled
 from scratchgen.compiler.names import ON_LISTS, Role
 from scratchgen.compiler.record import Record, comment
-from scratchgen.compiling import compiled
 from scratchgen.edit import generated
 from scratchgen.edit.bench import Bench
 from scratchgen.edit.code import Cell, Code
@@ -23,15 +23,15 @@ from scratchgen.edit.rewrite import Job, drafts
 from scratchgen.edit.self_test import renew_self_test
 from scratchgen.edit.survey import Survey, label
 from scratchgen.edit.wiring import Wiring
-from scratchgen.errors import CheckError
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import X
 from scratchgen.runtime.program import Routine, Sprite
-from scratchgen.scratch.archive import Archive, Json
-from scratchgen.scratch.editing import ScriptEditor, editable
-from scratchgen.scratch.encode import COMMENT_LIMIT
 from scratchgen.scratch.opcodes import OPCODES
+from scratchgen.scratch.sb3.archive import Archive, Json
+from scratchgen.scratch.sb3.editing import ScriptEditor, editable
+from scratchgen.scratch.sb3.encode import COMMENT_LIMIT
 from scratchgen.scratch.tree import Block, Stack, walk
+from scratchgen.support.errors import CheckError
 
 _OLD_GRAPH = "A graph's backdrop keeps its old formula. For a new one, use 'scratchgen build'."
 _HEADING = "Swapped by scratchgen"

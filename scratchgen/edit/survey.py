@@ -11,10 +11,10 @@ from scratchgen.edit.inline import Bend, bends_of_sums, with_sums_and_copies
 from scratchgen.edit.kernels import XS, Kernel, all_close, close, discover
 from scratchgen.edit.naming import ROUGHLY, identify, true_value
 from scratchgen.edit.uses import Use, uses_of
-from scratchgen.errors import ScratchgenError
 from scratchgen.formula.activation import Activation
 from scratchgen.runtime.program import Routine
 from scratchgen.scratch.cast import to_number
+from scratchgen.support.errors import ScratchgenError
 
 # What a derivative wants to be given. ReLU's is right on either, which is what makes it a trap.
 Takes: TypeAlias = Literal["input", "output", "either"]

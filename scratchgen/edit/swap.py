@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from scratchgen import lookup
 from scratchgen.edit.choosing import kernels_named, main_function, refuse_inline_layers
 from scratchgen.edit.code import Code, title
 from scratchgen.edit.kernels import Kernel, close
@@ -14,11 +13,12 @@ from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.edit.surgery import Surgery
 from scratchgen.edit.survey import Survey
-from scratchgen.errors import InputError
-from scratchgen.files import FileName
+from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
-from scratchgen.lookup import Span, Spec
-from scratchgen.scratch.archive import Archive, Project
+from scratchgen.formula.lookup import Span, Spec
+from scratchgen.scratch.sb3.archive import Archive, Project
+from scratchgen.support.errors import InputError
+from scratchgen.support.files import FileName
 
 
 @dataclass(frozen=True)

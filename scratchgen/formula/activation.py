@@ -6,7 +6,6 @@ import math
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
-from scratchgen.errors import InputError
 from scratchgen.formula.exact import Exact, Undefined
 from scratchgen.formula.expand import default, derivative_of, expand
 from scratchgen.formula.nodes import (
@@ -21,6 +20,7 @@ from scratchgen.formula.nodes import (
     walk,
 )
 from scratchgen.formula.printer import formula_text, head_text, number_text
+from scratchgen.support.errors import InputError
 
 
 @dataclass(frozen=True)

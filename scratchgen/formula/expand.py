@@ -1,6 +1,5 @@
 """Opening calls, until a formula holds only built-in operations."""
 
-from scratchgen.errors import InputError
 from scratchgen.formula.derivative import differentiate
 from scratchgen.formula.exact import constant
 from scratchgen.formula.nodes import (
@@ -15,6 +14,7 @@ from scratchgen.formula.nodes import (
     substitute,
     walk,
 )
+from scratchgen.support.errors import InputError
 
 EXPANSION_LIMIT = 1500  # distinct operations in one function or derivative
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from scratchgen.errors import InputError, did_you_mean
+from scratchgen.support.errors import InputError, did_you_mean
 
 DEPTH_LIMIT = 200
 TOO_DEEP = f"This formula is too long or too deeply nested: the limit is {DEPTH_LIMIT} levels."

@@ -5,14 +5,14 @@ from typing import Any
 
 from lark import ParseTree, Token
 
-from scratchgen.errors import InputError, did_you_mean
 from scratchgen.formula import syntax
 from scratchgen.formula.exact import constant
 from scratchgen.formula.expand import expand
 from scratchgen.formula.nodes import FUNCTIONS, Definition, Draw, Equation, Name, Node
 from scratchgen.formula.resolve import Resolver, keyword_argument
 from scratchgen.formula.scope import Scope
-from scratchgen.formula.source import Statement, statements
+from scratchgen.formula.statements import Statement, statements
+from scratchgen.support.errors import InputError, did_you_mean
 
 DEFINITION_LIMIT = 1000  # in one file
 NAME_LIMIT = 60  # characters

@@ -10,7 +10,6 @@ from typing import Any
 
 from lark import ParseTree, Token, Tree
 
-from scratchgen.errors import InputError, did_you_mean
 from scratchgen.formula import syntax
 from scratchgen.formula.nodes import (
     CONDITIONS,
@@ -24,7 +23,8 @@ from scratchgen.formula.nodes import (
     op,
 )
 from scratchgen.formula.scope import Scope
-from scratchgen.formula.source import Statement
+from scratchgen.formula.statements import Statement
+from scratchgen.support.errors import InputError, did_you_mean
 
 _CONSTANTS = {"pi": op("pi"), "π": op("pi"), "e": op("e")}
 _OTHER_NAMES = {"√": "sqrt", "ceiling": "ceil", "sgn": "sign", "clip": "clamp"}

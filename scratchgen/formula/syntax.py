@@ -8,8 +8,8 @@ from typing import Any
 
 from lark import Lark, ParseTree, Token, UnexpectedCharacters, UnexpectedToken
 
-from scratchgen.errors import InputError
-from scratchgen.formula.source import Statement
+from scratchgen.formula.statements import Statement
+from scratchgen.support.errors import InputError
 
 DECIMAL_COMMA = re.compile(r"(?<![\w.])([0-9]+),([0-9]+)(?!\.?[0-9])")
 

@@ -9,12 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.check_inputs import probes
 from scratchgen.formula.exact import Choices, Exact, Undefined, constant
 from scratchgen.formula.nodes import COMPARISONS, Draw, Node, Number, Op, X, is_op, walk
 from scratchgen.formula.printer import number_text
-from scratchgen.formula.probes import probes
+from scratchgen.support.errors import InputError
 
 PROBE_COUNT = 1000
 USUAL_SPAN = (-1e4, 1e4)  # where a formula that is given no range must be accurate

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from scratchgen.runtime import values
 from scratchgen.runtime.program import Place, Routine, Sprite
-from scratchgen.scratch.decode import read_value, read_values
+from scratchgen.scratch.sb3.decode import read_value, read_values
 
 if TYPE_CHECKING:
     from scratchgen.runtime.world import World

@@ -9,9 +9,9 @@ import math
 from collections.abc import Iterable, Iterator
 from types import CellType
 
-from scratchgen.errors import RunError
 from scratchgen.runtime.values import Memo, number
 from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import RunError
 
 FRAMES_A_SECOND = 30
 STEPS_A_FRAME = 25_000  # Scratch works for three quarters of a frame

@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 
-from scratchgen.errors import RunError
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.analysis import analyse
 from scratchgen.runtime.linker import Linker
@@ -13,8 +12,9 @@ from scratchgen.runtime.statements import Part
 from scratchgen.runtime.threads import RECURSION_LIMIT, StopScript, Thread
 from scratchgen.runtime.values import form_for
 from scratchgen.runtime.world import World
-from scratchgen.scratch.room import RecursionRoom, collector_paused
 from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import RunError
+from scratchgen.support.python_limits import RecursionRoom, collector_paused
 
 _TIMER_HAT = ("event_whengreaterthan", "TIMER")
 

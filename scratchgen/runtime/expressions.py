@@ -1,6 +1,5 @@
 """Reporters to Python. Each is written a quick way, and a careful way for when that raises."""
 
-from scratchgen.errors import RunError
 from scratchgen.runtime import values
 from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.forms import Attempt, Code, Ready
@@ -11,6 +10,7 @@ from scratchgen.runtime.quick import RULES, is_huge, one_side
 from scratchgen.runtime.registry import COUNTERS, REPORTERS, Kind
 from scratchgen.runtime.source import Source
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Message, Variable
+from scratchgen.support.errors import RunError
 
 _DEEPEST = 24  # Python's parser stops at 200 brackets, so deeper reporters are worked out apart
 _BOOLEAN_SLOTS = ("operator_and", "operator_or", "operator_not")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from scratchgen.errors import InputError
 from scratchgen.runtime import blocks, quick, values
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.clock import SHORT_TURNS, turns
@@ -16,6 +15,7 @@ from scratchgen.runtime.registry import COMMANDS, REPORTERS, Kind
 from scratchgen.runtime.statements import Part, translate
 from scratchgen.runtime.threads import Pause, Running
 from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import InputError
 
 _NAMES = {
     "__builtins__": {

@@ -1,14 +1,14 @@
 """A loaded project, for Python to set values in, run, and read results from."""
 
-from scratchgen.errors import unknown
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.options import Console, RunOptions, RunResult
 from scratchgen.runtime.probes import Probes
 from scratchgen.runtime.program import read_sprites
 from scratchgen.runtime.run import Run
 from scratchgen.runtime.target import Target
-from scratchgen.scratch.archive import Archive, Project, as_archive
-from scratchgen.scratch.state import with_state
+from scratchgen.scratch.sb3.archive import Archive, Project, as_archive
+from scratchgen.scratch.sb3.saved_state import with_state
+from scratchgen.support.errors import unknown
 
 
 class Player:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from scratchgen.errors import InputError
 from scratchgen.runtime import values
 from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.program import Place, Routine, Sprite, started_by
 from scratchgen.runtime.user_input import refuse_mistyped_number
 from scratchgen.scratch.cast import parse_number, to_number, to_text
 from scratchgen.scratch.tree import Block, Message, Value, walk
+from scratchgen.support.errors import InputError
 
 
 class Preset:

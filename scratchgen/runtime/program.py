@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import count
 
 from scratchgen.runtime.registry import Kind
-from scratchgen.scratch.archive import Archive, Json
-from scratchgen.scratch.decode import javascript_order, read_scripts
 from scratchgen.scratch.opcodes import OPCODES, Slot
+from scratchgen.scratch.sb3.archive import Archive, Json
+from scratchgen.scratch.sb3.decode import javascript_order, read_scripts
 from scratchgen.scratch.tree import Block, List, Message, Script, Signature, Variable
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from scratchgen.errors import InputError, RunError
 from scratchgen.runtime import values
 from scratchgen.runtime.analysis import place_of
 from scratchgen.runtime.engine import Engine
@@ -19,6 +18,7 @@ from scratchgen.runtime.user_input import read_call, read_condition
 from scratchgen.runtime.world import Unanswered
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Block, Value, walk
+from scratchgen.support.errors import InputError, RunError
 
 KEPT_LIMIT = 1_000_000  # texts said, and values in each history
 

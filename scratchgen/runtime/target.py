@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from scratchgen.errors import InputError, RunError, some_of, unknown
 from scratchgen.runtime import values
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.program import Place, Routine
 from scratchgen.runtime.world import Unanswered
-from scratchgen.scratch.state import TargetState
+from scratchgen.scratch.sb3.saved_state import TargetState
 from scratchgen.scratch.tree import List, Value, Variable
+from scratchgen.support.errors import InputError, RunError, some_of, unknown
 
 
 class Target:

@@ -3,7 +3,7 @@
 import sys
 from types import CellType
 
-from scratchgen.errors import RunError
+from scratchgen.support.errors import RunError
 
 LONG_TEXT = 256  # letters; shorter texts are bounded by the number of places to hold them
 LONGEST_TEXT = 20_000_000  # letters in one text that a run makes

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scratchgen.errors import InputError, unknown
 from scratchgen.runtime.target import Target, only_owner
 from scratchgen.scratch import cast
 from scratchgen.scratch.opcodes import ARGUMENT_MARK
 from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import InputError, unknown
 
 _WORD = re.compile(r""""[^"]*"|'[^']*'|%[snb]|[()]|(?:(?!%[snb])[^\s()])+""")
 _SIGNS: dict[str, Callable[[int, int], bool]] = {

@@ -17,8 +17,8 @@ from typing import TypeAlias, TypeVar
 
 from scratchgen.runtime.registry import Kind
 from scratchgen.scratch import cast
-from scratchgen.scratch.room import collector_paused
 from scratchgen.scratch.tree import Value
+from scratchgen.support.python_limits import collector_paused
 
 Items: TypeAlias = list[Value]
 

@@ -4,12 +4,12 @@ import random
 from collections.abc import Callable, Iterable
 from types import CellType
 
-from scratchgen.errors import RunError
 from scratchgen.runtime.actor import Actor
 from scratchgen.runtime.clock import Clock
 from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.runtime.texts import Texts
 from scratchgen.runtime.threads import Running, Scheduler, Thread
+from scratchgen.support.errors import RunError
 
 CLONED_ITEMS_LIMIT = 20_000_000
 

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from scratchgen.scratch.archive import Archive, Json
-from scratchgen.scratch.encode import ScriptWriter, stored
+from scratchgen.scratch.sb3.archive import Archive, Json
+from scratchgen.scratch.sb3.encode import ScriptWriter, stored
 from scratchgen.scratch.tree import List, Script, Value, Variable
 
 

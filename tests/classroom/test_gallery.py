@@ -6,7 +6,7 @@ import pytest
 
 from docs.generate import DOCS, EXAMPLES, gallery
 from scratchgen import build
-from scratchgen.scratch.archive import read_archive
+from scratchgen.scratch.sb3.archive import read_archive
 
 ADVICE = "out of date. Run: python -m docs.generate"
 

@@ -14,8 +14,8 @@ from scratchgen.classroom.handout.facts import facts
 from scratchgen.classroom.handout.lesson import lesson
 from scratchgen.classroom.handout.page import page
 from scratchgen.classroom.handout.stories import STORIES
+from scratchgen.compiler.driver import sprite_with
 from scratchgen.compiler.names import ROLES
-from scratchgen.compiling import sprite_with
 from scratchgen.scratch.builder import when_flag_clicked
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import List, block

@@ -9,8 +9,8 @@ from itertools import pairwise
 import pytest
 
 from scratchgen import activation, catalogue_names, compile_archive, compiled, handout_html
-from scratchgen.classroom.browser import SETTING
-from scratchgen.scratch.picture import picture
+from scratchgen.classroom.handout.pdf import SETTING
+from scratchgen.scratch.render.svg import picture
 from tests.cli import scratchgen
 from tests.judges.availability import Unavailable, skip_if_unavailable
 from tests.judges.browser import open_tab

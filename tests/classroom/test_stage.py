@@ -13,7 +13,7 @@ from matplotlib.image import imread
 
 from scratchgen import Player, activation, build, check, compile_archive
 from scratchgen.classroom.curves import COLOURS
-from scratchgen.scratch.archive import read_archive
+from scratchgen.scratch.sb3.archive import read_archive
 from tests.cli import scratchgen
 
 SEVERAL = ["binary_step", "threshold", "rrelu"]

@@ -6,8 +6,8 @@ import pytest
 
 from scratchgen import InputError, Player, activation, check, compile_archive
 from scratchgen.compiler.self_test import SELF_TEST
-from scratchgen.scratch.archive import read_archive
-from scratchgen.scratch.decode import read_scripts
+from scratchgen.scratch.sb3.archive import read_archive
+from scratchgen.scratch.sb3.decode import read_scripts
 from scratchgen.scratch.tree import Block, walk
 from tests.cli import scratchgen
 

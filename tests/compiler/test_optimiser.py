@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scratchgen import activation, compiled
+from scratchgen.compiler.candidates import readable_forms
 from scratchgen.compiler.costs import FAST
-from scratchgen.compiler.forms import readable_forms
 from scratchgen.compiler.optimise import fast_forms
 from scratchgen.formula.exact import Exact
 from scratchgen.formula.printer import formula_text

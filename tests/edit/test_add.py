@@ -8,13 +8,13 @@ import pytest
 
 import scratchgen as api
 from scratchgen import Layer
-from scratchgen.scratch.archive import WEBSITE_LIMIT, read_archive
 from scratchgen.scratch.builder import define, signature
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, read_archive
 from scratchgen.scratch.tree import List, Variable
 from tests.cli import scratchgen
-from tests.edit import networks as nets
 from tests.edit.training import assert_learns_by_its_gradient, losses
+from tests.projects import three_layers as nets
 
 REMOID_OF_2 = 2 - 2 / 2.8
 

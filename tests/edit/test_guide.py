@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import scratchgen as api
-from scratchgen.scratch.archive import read_archive
+from scratchgen.scratch.sb3.archive import read_archive
 from tests.cli import scratchgen
 
 ROOT = Path(__file__).resolve().parents[2]

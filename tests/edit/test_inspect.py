@@ -10,9 +10,9 @@ import scratchgen as api
 from scratchgen.scratch.builder import define, forever, if_else, mathop, signature
 from scratchgen.scratch.project import Sprite, new_project
 from tests.cli import scratchgen
-from tests.edit import networks as nets
-from tests.edit.networks import r, v
+from tests.projects import three_layers as nets
 from tests.projects.hand_network import hand_network
+from tests.projects.three_layers import r, v
 
 BLOCK = signature("thing %s", "v")
 

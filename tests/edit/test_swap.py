@@ -8,14 +8,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import scratchgen as api
-from scratchgen.scratch.archive import read_archive
 from scratchgen.scratch.builder import define, signature
-from scratchgen.scratch.decode import read_scripts
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import read_archive
+from scratchgen.scratch.sb3.decode import read_scripts
 from scratchgen.scratch.tree import Variable
 from tests.cli import scratchgen
-from tests.edit import networks as nets
 from tests.edit.training import assert_learns_by_its_gradient, losses, trained
+from tests.projects import three_layers as nets
 from tests.projects.hand_network import hand_network
 
 REFUSED = {

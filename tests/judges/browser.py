@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, ConsoleMessage, Page, Route, sync_playwright
 
-from scratchgen.classroom.browser import SETTING, find_browser
+from scratchgen.classroom.handout.pdf import SETTING, find_browser
 from tests.judges.availability import Unavailable
 from tests.judges.install import SCRIPTS
 

@@ -10,8 +10,8 @@ from typing import Literal
 
 from playwright.sync_api import Browser
 
-from scratchgen.scratch.archive import Json, read_archive
 from scratchgen.scratch.project import new_project
+from scratchgen.scratch.sb3.archive import Json, read_archive
 from tests.judges.browser import Tab, open_bundle
 from tests.judges.files import Source, content, is_sprite
 from tests.judges.install import SCRATCH_VERSION, browser_bundle

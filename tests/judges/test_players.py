@@ -7,8 +7,8 @@ import statistics
 import pytest
 
 from scratchgen.scratch import builder as b
-from scratchgen.scratch.archive import read_archive
 from scratchgen.scratch.project import Sprite, new_project, new_sprite_file
+from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import List, Variable, block
 from tests.judges.availability import require
 from tests.judges.player import Job

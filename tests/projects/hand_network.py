@@ -11,7 +11,6 @@ After the green flag, `loss` is the last epoch's mean loss, `losses` holds each 
 
 import random
 
-from scratchgen.scratch.archive import Archive
 from scratchgen.scratch.builder import (
     broadcast,
     define,
@@ -25,6 +24,7 @@ from scratchgen.scratch.builder import (
     when_received,
 )
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import Archive
 from scratchgen.scratch.tree import List, Script, Statements, Variable, block
 
 i, total, token, line = map(Variable, ("i", "total", "token", "line"))

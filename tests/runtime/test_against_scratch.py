@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
-from scratchgen.errors import RunError
 from scratchgen.runtime import Player, RunOptions
+from scratchgen.support.errors import RunError
 from tests.judges.availability import skip_if_unavailable
 from tests.projects.cattorch_transformer import TOKENS, cattorch_transformer
 from tests.projects.hand_network import hand_network

@@ -4,8 +4,8 @@ import pytest
 
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.scratch import builder as b
-from scratchgen.scratch.archive import read_archive
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import Script, Variable, block
 from tests.runtime.making import FAST, blocks_of, project
 

@@ -11,13 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scratchgen.errors import InputError, ScratchgenError
 from scratchgen.runtime import Player, RunOptions
-from scratchgen.scratch import archive as archives
 from scratchgen.scratch import builder as b
-from scratchgen.scratch.archive import Archive, read_archive
-from scratchgen.scratch.decode import read_scripts
+from scratchgen.scratch.sb3 import archive as archives
+from scratchgen.scratch.sb3.archive import Archive, read_archive
+from scratchgen.scratch.sb3.decode import read_scripts
 from scratchgen.scratch.tree import List, Variable, block
+from scratchgen.support.errors import InputError, ScratchgenError
 from tests.runtime.making import blocks_of, project
 from tests.runtime.random_programs import Calculations, Crowd
 

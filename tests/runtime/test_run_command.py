@@ -7,13 +7,13 @@ import pytest
 from click.testing import CliRunner
 
 from scratchgen.cli import scratchgen
-from scratchgen.errors import InputError
-from scratchgen.list_files import LINE_LIMIT, read_items
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.scratch import builder as b
-from scratchgen.scratch.archive import read_archive
+from scratchgen.scratch.list_files import LINE_LIMIT, read_items
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import List, Variable, block
+from scratchgen.support.errors import InputError
 from tests.projects.hand_network import hand_network
 from tests.runtime.making import FAST, project, said, without_refresh
 

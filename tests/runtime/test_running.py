@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from scratchgen.errors import InputError, RunError
 from scratchgen.runtime import BudgetError, Player, RunOptions, RunTimeout
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import List, Script, Variable, block, stack
+from scratchgen.support.errors import InputError, RunError
 from tests.runtime.making import FAST, blocks_of, project, said, without_refresh
 
 x, n, items = Variable("x"), Variable("n"), List("items")

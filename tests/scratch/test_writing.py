@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from scratchgen import CheckError
 from scratchgen.scratch import builder
-from scratchgen.scratch.archive import read_archive
 from scratchgen.scratch.cast import to_number
-from scratchgen.scratch.decode import read_scripts
-from scratchgen.scratch.encode import ScriptWriter, stored
 from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import read_archive
+from scratchgen.scratch.sb3.decode import read_scripts
+from scratchgen.scratch.sb3.encode import ScriptWriter, stored
+from scratchgen.scratch.sb3.validate import validate
 from scratchgen.scratch.tree import List, Variable
-from scratchgen.scratch.validate import validate
 
 DOUBLE = builder.signature("double %s", "n")
 SCRIPTS = [

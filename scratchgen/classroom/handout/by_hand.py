@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from scratchgen.classroom.handout.drawing import block_count
-from scratchgen.phrases import listing
 from scratchgen.scratch.opcodes import OPCODES
-from scratchgen.scratch.picture import PALETTE, family
+from scratchgen.scratch.render.svg import PALETTE, family
 from scratchgen.scratch.tree import Block, Script, Variable, walk
+from scratchgen.support.phrases import listing
 
 _MOST_BY_HAND = 24  # blocks
 

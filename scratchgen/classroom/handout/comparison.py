@@ -8,7 +8,7 @@ from random import Random
 from scratchgen.classroom.handout.lesson import Lesson
 from scratchgen.classroom.handout.numbers import round_numbers
 from scratchgen.classroom.handout.running import results
-from scratchgen.errors import InputError
+from scratchgen.support.errors import InputError
 
 _MOST_IN_A_PLOT = 5
 _MOST_ASKED_ABOUT = 3

@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from scratchgen.classroom.handout.changes import CHANGED, Change
 from scratchgen.scratch.opcodes import OPCODES
-from scratchgen.scratch.picture import picture
-from scratchgen.scratch.picture_parts import Part, parts
+from scratchgen.scratch.render.split_script import Part, parts
+from scratchgen.scratch.render.svg import picture
 from scratchgen.scratch.tree import Block, Literal, Script, walk
 
 SCALE = 0.58  # pixels for each of the editor's units: its letters come out at 7 points

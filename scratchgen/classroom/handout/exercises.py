@@ -13,7 +13,7 @@ from scratchgen.classroom.handout.running import Step, results, way
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Call, Definition, Equation, Node, Number, X
-from scratchgen.scratch.picture_parts import Part
+from scratchgen.scratch.render.split_script import Part
 
 _PREDICTIONS = 4
 _MOST_TRIALS = 60  # changes tried in search of one that shows

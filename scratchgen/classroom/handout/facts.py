@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from scratchgen.classroom.breaks import Break
 from scratchgen.classroom.curves import Curve, Graph
 from scratchgen.classroom.handout.numbers import places_for, rounded, written
-from scratchgen.lookup import Span
-from scratchgen.phrases import listing
+from scratchgen.formula.lookup import Span
+from scratchgen.support.phrases import listing
 
 _MOST_NAMED = 4
 

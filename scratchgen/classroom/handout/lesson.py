@@ -11,8 +11,8 @@ from scratchgen.classroom.handout.running import results, traces
 from scratchgen.classroom.handout.stories import STORIES, Story
 from scratchgen.classroom.handout.worked import Worked, worked_examples
 from scratchgen.compiler.blocks import Blocks
-from scratchgen.errors import InputError
 from scratchgen.formula.activation import Activation
+from scratchgen.support.errors import InputError
 
 _FEWEST_INPUTS = 8  # for a worked example and the exercises
 

@@ -4,7 +4,7 @@ import math
 from decimal import ROUND_HALF_UP, Decimal
 
 from scratchgen.classroom.curves import ticks
-from scratchgen.lookup import Span
+from scratchgen.formula.lookup import Span
 
 _LARGEST_IN_FULL = 1e9
 

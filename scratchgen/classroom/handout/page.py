@@ -10,10 +10,10 @@ from scratchgen.classroom.handout import by_hand, drawing, facts, formulas, numb
 from scratchgen.classroom.handout.comparison import comparison
 from scratchgen.classroom.handout.lesson import Lesson
 from scratchgen.classroom.plot import Size, plot_svg
-from scratchgen.classroom.templating import new_environment
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
-from scratchgen.lookup import Span
+from scratchgen.formula.lookup import Span
+from scratchgen.support.templating import new_environment
 
 
 def page(

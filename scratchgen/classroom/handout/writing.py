@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from scratchgen import lookup
-from scratchgen.classroom.browser import print_to_pdf, require_browser
 from scratchgen.classroom.handout.lesson import lesson
 from scratchgen.classroom.handout.page import page
-from scratchgen.compiling import Progress, compile_all, compiled
-from scratchgen.errors import InputError
-from scratchgen.files import FileName, OutputFile
-from scratchgen.lookup import Span, Specs
+from scratchgen.classroom.handout.pdf import print_to_pdf, require_browser
+from scratchgen.compiler.driver import Progress, compile_all, compiled
+from scratchgen.formula import lookup
+from scratchgen.formula.lookup import Span, Specs
+from scratchgen.support.errors import InputError
+from scratchgen.support.files import FileName, OutputFile
 
 Paper: TypeAlias = Literal["a4", "letter"]
 

@@ -1,0 +1,1 @@
+"""`build`: new projects and sprite files that hold activations' blocks."""

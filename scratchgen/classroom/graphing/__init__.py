@@ -1,0 +1,1 @@
+"""The stage of a built project, which graphs its own blocks."""

@@ -1,0 +1,1 @@
+"""Replaying packed blocks against true values, for `build` and `check`."""

@@ -1,0 +1,123 @@
+"""A comparison as a table, as JSON and as a page."""
+
+import math
+from dataclasses import asdict
+
+from scratchgen.experiments import report_charts as charts
+from scratchgen.experiments.intervals import CONFIDENCE, Difference
+from scratchgen.experiments.ranking import Comparison, Standing
+from scratchgen.support.phrases import counted
+from scratchgen.support.templating import rendered
+
+HEADINGS = ("rank", "activation", "score", "spread", "against best", "against control", "blocks")
+
+
+def as_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+    """The cells under `HEADINGS`."""
+    form = _format(comparison)
+
+    def gap(difference: Difference | None) -> str:
+        if difference is None:
+            return ""
+        plus_minus = "" if difference.margin is None else f" +/- {difference.margin:{form}}"
+        return f"{difference.mean:+{form}}{plus_minus}"
+
+    return [
+        (
+            "control" if each.contender.is_control else str(each.rank or ""),
+            each.contender.label,
+            each.status if each.score is None else f"{each.score:{form}}",
+            "" if each.spread is None else f"{each.spread:{form}}",
+            "" if each.contender.is_control else gap(each.against_best),
+            gap(each.against_control),
+            f"{each.contender.forward_blocks:.1f} + {each.contender.backward_blocks:.1f}",
+        )
+        for each in comparison.standings
+    ]
+
+
+def legend(comparison: Comparison) -> str:
+    return (
+        f"Scores are means over {counted(len(comparison.paired_seeds), 'seed')}, and the spread "
+        f"is their standard deviation. Differences are paired by seed, with {CONFIDENCE:.0%} "
+        "confidence intervals, widened for the number of comparisons. Activations share a rank "
+        "unless one is detectably better. Blocks are those run for each value, forward + backward."
+    )
+
+
+def as_json(comparison: Comparison) -> dict[str, object]:
+    return {
+        "subject": comparison.subject,
+        "measure": comparison.measure.score,
+        "held_out": comparison.held_out,
+        "higher_is_better": comparison.measure.higher,
+        "complete": comparison.is_complete,
+        "seeds": list(comparison.seeds),
+        "paired_seeds": comparison.paired_seeds,
+        "confidence": CONFIDENCE,
+        "activations": [_standing_json(each) for each in comparison.standings],
+        "differences": [
+            asdict(each) | {"interval": each.interval, "detectable": each.is_detectable}
+            for each in comparison.differences
+        ],
+        "verdict": comparison.verdict,
+        "notes": list(comparison.notes),
+        "runs": [
+            {
+                key: value
+                for key, value in asdict(run).items()
+                if key not in ("notes", "cpu_seconds")
+            }
+            for run in comparison.runs
+        ],
+    }
+
+
+def as_html(comparison: Comparison) -> str:
+    """One file, which loads nothing else."""
+    form = _format(comparison)
+    cells = {
+        (run.activation, run.seed): f"{run.score:{form}}"
+        if run.status == "finished"
+        else run.status
+        for run in comparison.runs
+    }
+    return rendered(
+        "comparison.html",
+        comparison=comparison,
+        headings=HEADINGS,
+        rows=as_rows(comparison),
+        legend=legend(comparison),
+        cells=cells,
+        curves=charts.curves(comparison),
+        gaps=charts.gaps(comparison),
+        intervals=charts.intervals(comparison),
+        credits=list(dict.fromkeys(c for each in comparison.contenders for c in each.credits)),
+    )
+
+
+def _standing_json(standing: Standing) -> dict[str, object]:
+    contender = standing.contender
+    return {
+        "activation": contender.label,
+        "formula": contender.formula,
+        "control": contender.is_control,
+        "status": standing.status,
+        "rank": standing.rank,
+        "score": standing.score,
+        "spread": standing.spread,
+        "blocks_per_value": {
+            "forward": contender.forward_blocks,
+            "backward": contender.backward_blocks,
+        },
+    }
+
+
+def _format(comparison: Comparison) -> str:
+    """The same places for all, so that they line up: five digits of the largest score, and at
+    least two of the smallest."""
+    sizes = [abs(each.score) for each in comparison.standings if each.score] or [1]
+    if min(sizes) < 1e-4 or max(sizes) > 1e9:
+        return ".4g"
+    least, most = (math.floor(math.log10(size)) for size in (min(sizes), max(sizes)))
+    return f".{max(4 - most, 1 - least, 0)}f"

@@ -1,0 +1,1 @@
+"""A small transformer that learns to make up words."""

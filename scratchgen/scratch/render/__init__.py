@@ -1,0 +1,1 @@
+"""Scripts for people, as text and as pictures."""

@@ -1,0 +1,1 @@
+"""Scripts to and from the JSON of `.sb3` and `.sprite3` files."""

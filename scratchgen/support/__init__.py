@@ -1,0 +1,1 @@
+"""What every stage needs: errors, users' files, templates and bits of English."""

@@ -1,0 +1,91 @@
+"""The transformer in the official VM, the real editor and TurboWarp."""
+
+import time
+from io import BytesIO
+
+import pytest
+from matplotlib.image import imread
+
+import scratchgen
+from scratchgen import GptSettings
+from scratchgen.networks.gpt.project import transformer
+from scratchgen.networks.gpt.training_text import load_text, split_text
+from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, read_archive
+
+REMOID = scratchgen.activation("remoid")
+FEW_NAMES = split_text("\n".join(load_text().training[::50]), "few.txt")
+# Scratch compares text as numbers where it can, and counts an emoji as two letters.
+AWKWARD = split_text('0 1\n007\n1e1\n1.50\n-0\nInfinity\nÉloïse\n🐱🐶\n👩‍🚀\nΟΔΟΣ\n<b>&"', "t.txt")
+
+
+def losses(sprite, steps):
+    sprite.call("start afresh")
+    return [sprite.call("train on one line") or sprite.get("line loss") for _ in range(steps)]
+
+
+def trained(made):
+    player = scratchgen.Player(made.archive)
+    player.run()
+    return player.stage
+
+
+@pytest.mark.parametrize("judge", ["vm", "turbowarp"])
+def test_the_first_losses_are_the_interpreters(judge, request):
+    made = transformer(REMOID, load_text())
+    expected = losses(scratchgen.Player(made.archive).target("Transformer"), 30)
+    assert len(set(expected)) == 30
+    with request.getfixturevalue(judge).load(made.archive.to_bytes()) as project:
+        assert losses(project, 30) == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("judge", ["vm", "turbowarp"])
+def test_awkward_letters_are_read_exactly_and_train(judge, request):
+    made = transformer(REMOID, AWKWARD, GptSettings(width=4, heads=2, steps=30))
+    with request.getfixturevalue(judge).load(made.archive.to_bytes()) as project:
+        stored = project.get_list("training lines") + project.get_list("held-out lines")
+        for item, line in zip(stored, AWKWARD.training + AWKWARD.held_out, strict=True):
+            project.call("read %s", item)
+            tokens = project.get_list("tokens")[1:]
+            assert [float(n) for n in tokens] == [AWKWARD.letters.index(c) + 2 for c in line]
+        assert project.green_flag().ended == "done"
+        expected = trained(made).get("validation loss")
+        assert project.get("validation loss") == pytest.approx(expected, abs=1e-9)
+        assert set("".join(project.get_list("new words"))) <= set(AWKWARD.letters)
+
+
+@pytest.mark.parametrize("settings", [GptSettings(), GptSettings(width=48)], ids=["16", "48"])
+def test_scratch_saves_a_trained_model_within_the_limit(vm, settings):
+    made = transformer(REMOID, load_text(), settings)
+    with vm.load(made.archive.to_bytes()) as project:
+        losses(project, 3)
+        project.call("read %s", max(made.text.training, key=len))
+        for block in ("forward pass", "cross-entropy loss", "backward pass"):
+            project.call(block)
+        saved = len(read_archive(project.save()).document_bytes())
+    assert 0.7 * made.trained_size < saved < made.trained_size <= WEBSITE_LIMIT
+
+
+def test_it_trains_in_the_editor_and_shows_its_work(editor):
+    made = transformer(REMOID, FEW_NAMES, GptSettings(steps=40))
+    assert editor.faults(made.archive.to_bytes()) == []
+    assert editor.overlaps() == []
+
+    def red_pixels():
+        red, green, blue = imread(BytesIO(editor.screenshot_stage()))[:, :300, :3].T
+        return ((red > 0.8) & (green < 0.3) & (blue > 0.1) & (blue < 0.3)).sum()
+
+    assert red_pixels() == 0
+    editor.green_flag(wait=False)
+    seen, deadline = set(), time.monotonic() + 300
+    while editor.get("validation loss") == "" and time.monotonic() < deadline:
+        seen.add(editor.get("step"))
+    assert len(seen) > 5, "the page must answer while it trains"
+    editor.request("idle")
+    expected = trained(made).get("validation loss")
+    assert editor.get("validation loss") == pytest.approx(expected, abs=1e-9)
+    assert red_pixels() > 200
+
+    editor.open(editor.save())
+    editor.press("Space")
+    assert len(editor.get_list("new words")) == 40
+    assert editor.errors == []
