@@ -73,6 +73,6 @@ if __name__ == "__main__":
     for path in EXAMPLES:
         build(path, force=True)
     for name, answers in (("remoid-handout.pdf", False), ("remoid-answers.pdf", True)):
-        handout("remoid", DOCS.parent / "examples" / name, answers=answers)
+        handout("remoid", DOCS.parent / "examples" / name, answers=answers, force=True)
     if "--editor" in sys.argv:
         _photograph_the_editor()

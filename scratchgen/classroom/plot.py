@@ -49,9 +49,10 @@ def plot(
     span: Span | None = None,
     size: Size | None = None,
     blank: bool = False,
+    force: bool = False,
 ) -> Path:
     """Write a picture, in the format that the suffix of `out` names. See `plot_svg`."""
-    output = OutputFile(out, SUFFIXES)
+    output = OutputFile(out, SUFFIXES, force=force, recipe=["plot"])
     chosen = lookup.activations(specs, name=name, span=span)
     if output.suffix == ".svg":
         output.write(plot_svg(chosen, span=span, size=size, blank=blank).encode())

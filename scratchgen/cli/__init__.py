@@ -77,5 +77,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every console prints Unicode
-    # On Windows click would expand the * of a formula as a file pattern.
-    scratchgen(prog_name="scratchgen", windows_expand_args=False)
+    if sys.stdout is None:
+        sys.exit("Error: Cannot print: the standard output is closed.")
+    try:
+        # On Windows click would expand the * of a formula as a file pattern.
+        scratchgen(prog_name="scratchgen", windows_expand_args=False)
+    except OSError as error:  # those of named files have become messages before here
+        sys.stdout = None  # or Python would try again as it exits
+        place = f"use {error.filename}" if error.filename else "print"
+        sys.exit(f"Error: Cannot {place}: {error.strerror or error}.")

@@ -24,6 +24,7 @@ from scratchgen.support.errors import RunError
 @click.argument("specs", metavar="[ACTIVATION]...", nargs=-1)
 @click.option("--seeds", metavar="N", default=SEEDS, help=f"Runs for each activation. [{SEEDS}]")
 @click.option("-o", "--output", metavar="REPORT.html", help="Write a page with the loss curves.")
+@click.option("--force", is_flag=True, help="Replace REPORT.html if it already exists.")
 @common.json_option
 @click.option("--workers", metavar="N", type=int, help="Runs at a time. [one for each core]")
 @transformer_options
@@ -36,6 +37,7 @@ def command(
     specs: tuple[str, ...],
     seeds: int,
     output: str | None,
+    force: bool,
     as_json: bool,
     workers: int | None,
     text: str | None,
@@ -91,6 +93,7 @@ def command(
             seeds=seeds,
             first_seed=options.seed or 0,
             out=output,
+            force=force,
             workers=workers,
             progress=progress,
         )

@@ -28,6 +28,7 @@ from scratchgen.formula.lookup import Span, catalogue_names
 @click.option("--all", "everything", is_flag=True, help="Add the whole catalogue.")
 @common.name_option
 @common.range_option
+@common.force_option
 def command(
     specs: tuple[str, ...],
     out: str,
@@ -38,6 +39,7 @@ def command(
     everything: bool,
     name: str | None,
     span: Span | None,
+    force: bool,
 ) -> None:
     """Make a printable lesson for each ACTIVATION, with pictures of its blocks and exercises.
 
@@ -63,6 +65,7 @@ def command(
         paper=paper,
         name=name,
         span=span,
+        force=force,
         progress=lambda chosen: common.progress(chosen, "Compiling"),
     )
     copy = "teacher's" if answers else "pupil's"

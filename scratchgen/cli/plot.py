@@ -15,6 +15,7 @@ from scratchgen.formula.lookup import Span, catalogue_names
 )
 @click.option("--blank", is_flag=True, help="Draw only the axes and the grid, to sketch on.")
 @common.name_option
+@common.force_option
 def command(
     specs: tuple[str, ...],
     out: str,
@@ -22,6 +23,7 @@ def command(
     span: Span | None,
     blank: bool,
     name: str | None,
+    force: bool,
 ) -> None:
     """Draw activations and their derivatives, which are dashed.
 
@@ -37,4 +39,4 @@ def command(
         raise click.UsageError("Name an ACTIVATION to draw, or add --all.")
     from scratchgen.classroom.plot import plot  # --help need not wait for matplotlib
 
-    click.echo(f"Wrote {plot(wanted, out, name=name, span=span, blank=blank)}.")
+    click.echo(f"Wrote {plot(wanted, out, name=name, span=span, blank=blank, force=force)}.")

@@ -68,6 +68,8 @@ def command(
         stopped = error
     except (KeyboardInterrupt, BrokenPipeError):
         stopped = RunError("The run was interrupted.")
+    except OSError as error:  # what was trained is still saved
+        stopped = RunError(f"Cannot print: {error.strerror or error}.")
     if result := player.last_run:
         if saving:
             _save(player, saving)

@@ -40,6 +40,7 @@ def compare(
     first_seed: int = 0,
     timeout: float | None = None,
     out: FileName | None = None,
+    force: bool = False,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -47,7 +48,7 @@ def compare(
 
     Ctrl-C gives the runs that have ended. `out` is an HTML report.
     """
-    session = _Session.checked(seeds, first_seed, out, workers, progress)
+    session = _Session.checked(seeds, first_seed, out, force, workers, progress)
     lines, chosen = load_text(text), contenders(specs)
     made = {each: transformer(activation, lines, settings) for each, activation in chosen.items()}
     subject = (
@@ -77,11 +78,12 @@ def compare_project(
     seeds: int = SEEDS,
     first_seed: int = 0,
     out: FileName | None = None,
+    force: bool = False,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
     """As `compare`, with each activation swapped into a project. `watch` holds the score."""
-    session = _Session.checked(seeds, first_seed, out, workers, progress)
+    session = _Session.checked(seeds, first_seed, out, force, workers, progress)
     archive, chosen = as_archive(project), contenders(specs)
     swaps = {
         each: swapped(archive, activation, blocks=blocks, backward=backward)
@@ -123,6 +125,7 @@ class _Session:
         seeds: int,
         first_seed: int,
         out: FileName | None,
+        force: bool,
         workers: int | None,
         progress: Progress | None,
     ) -> "_Session":
@@ -130,7 +133,9 @@ class _Session:
         require_whole("--seed", first_seed, 0, SEED_LIMIT - seeds + 1)
         if workers is not None:
             require_whole("--workers", workers, 1, 1000)
-        output = None if out is None else OutputFile(out, [".html", ".htm"])
+        output = None
+        if out is not None:
+            output = OutputFile(out, [".html", ".htm"], force=force, recipe=["compare"])
         chosen = range(first_seed, first_seed + seeds)
         return cls(chosen, output, workers, progress or (lambda done, total: None))
 

@@ -1,21 +1,20 @@
 """Users' files: reading their text, and writing ours without losing theirs."""
 
-import hashlib
-import io
 import os
-import zipfile
+import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
 from scratchgen.support.errors import InputError, unreadable
+from scratchgen.support.seals import SCRATCH_SUFFIXES as SCRATCH_SUFFIXES
+from scratchgen.support.seals import is_sealed, sealed
 
 FileName: TypeAlias = str | os.PathLike[str]
 
-SCRATCH_SUFFIXES = (".sb3", ".sprite3")
-
-_LARGEST_OWN_FILE = 20_000_000  # bytes; a larger file cannot be one that we generated
+_DRAFT = ".scratchgen-{}.tmp"
+_LARGEST_OWN_FILE = 100_000_000  # bytes; a larger file cannot be one that we generated
 
 
 @contextmanager
@@ -46,8 +45,8 @@ def read_text(path: Path, limit: int) -> str:
 class OutputFile:
     """A file to be written whole or not at all. Make it before the work, to fail early.
 
-    An existing Scratch file is replaced only with `force`, or where it is the untouched result
-    of the same `recipe`: the words of the command that generates it.
+    An existing file is replaced only with `force`, or where it is the untouched result of the
+    same `recipe`: the command's name, and those of its arguments that make it another document.
     """
 
     def __init__(
@@ -64,57 +63,73 @@ class OutputFile:
         self._recipe = recipe
         if self.suffix not in suffixes:
             raise InputError(f"The name of {self.path} must end in {' or '.join(suffixes)}.")
-        self._refuse_to_lose_work()
-        with self._draft():
+        with _writing(self.path), _draft_beside(self._destination()):
             pass
 
     def write(self, content: bytes) -> None:
-        self._refuse_to_lose_work()  # a long run leaves time for someone to save there
         if self._recipe is not None:
-            buffer = io.BytesIO(content)
-            with zipfile.ZipFile(buffer, "a") as packed:
-                packed.comment = self._seal(packed)
-            content = buffer.getvalue()
-        with self._draft() as draft:
-            draft.write_bytes(content)
-            draft.replace(self.path.resolve())
-
-    @contextmanager
-    def _draft(self) -> Iterator[Path]:
+            content = sealed(content, self.suffix, self._recipe)
         with _writing(self.path):
-            draft = self.path.resolve().with_name(f".scratchgen-{os.getpid()}.tmp")
-            draft.touch()
-            try:
-                yield draft
-            finally:
-                draft.unlink(missing_ok=True)
+            destination = self._destination()  # a long run leaves time for someone to save there
+            while not _put(content, destination):
+                continue
+        for abandoned in destination.parent.glob(_DRAFT.format("*")):
+            with suppress(OSError):
+                abandoned.unlink()
 
-    def _refuse_to_lose_work(self) -> None:
-        with _writing(self.path):
-            if self.path.is_dir():
-                raise InputError(f"Cannot write {self.path}: it is a folder.")
-            if not self.path.parent.is_dir():
-                raise InputError(
-                    f"Cannot write {self.path}: there is no folder {self.path.parent}."
-                )
-            guarded = self.suffix in SCRATCH_SUFFIXES and not self._force
-            if guarded and self.path.exists() and not self._is_untouched():
-                raise InputError(
-                    f"{self.path} already exists and may hold your work. "
-                    "Choose another name, or add --force to replace it."
-                )
+    def _destination(self) -> Path:
+        """Where the content goes, if no work is lost by that."""
+        if not self.path.parent.is_dir():
+            raise InputError(f"Cannot write {self.path}: there is no folder {self.path.parent}.")
+        with suppress(FileNotFoundError):
+            if objection := self._objection(self.path.stat()):
+                raise InputError(objection)
+        linked = Path(os.path.realpath(self.path))
+        # Even by force, a picture takes the place of a link to a project, not of the project.
+        return linked if linked.suffix.lower() == self.suffix else self.path
 
-    def _is_untouched(self) -> bool:
-        if self._recipe is None or self.path.stat().st_size > _LARGEST_OWN_FILE:
-            return False
+    def _objection(self, found: os.stat_result) -> str | None:
+        if not stat.S_ISREG(found.st_mode):
+            kind = "a folder" if stat.S_ISDIR(found.st_mode) else "not an ordinary file"
+            return f"Cannot write {self.path}: it is {kind}."
+        if self._force:
+            return None
+        advice = "Choose another name, or add --force to replace it."
+        if not (found.st_mode & stat.S_IWUSR and os.access(self.path, os.W_OK)):
+            return f"{self.path} already exists and is write-protected. {advice}"
+        if (
+            self._recipe is None
+            or found.st_size > _LARGEST_OWN_FILE
+            or not is_sealed(self.path.read_bytes(), self.suffix, self._recipe)
+        ):
+            return f"{self.path} already exists and may hold your work. {advice}"
+        return None
+
+
+@contextmanager
+def _draft_beside(destination: Path) -> Iterator[Path]:
+    draft = destination.with_name(_DRAFT.format(os.urandom(6).hex()))
+    draft.touch(exist_ok=False)
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _put(content: bytes, destination: Path) -> bool:
+    """False if another command took the draft for one that a killed command had left."""
+    with _draft_beside(destination) as draft:
         try:
-            with zipfile.ZipFile(self.path) as packed:
-                return packed.comment == self._seal(packed)
-        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            with draft.open("r+b") as file:
+                if destination.exists():
+                    with suppress(PermissionError):  # a memory stick has no modes
+                        draft.chmod(stat.S_IMODE(destination.stat().st_mode))
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(destination)
+        except FileNotFoundError:
+            if draft.exists():
+                raise
             return False
-
-    def _seal(self, packed: zipfile.ZipFile) -> bytes:
-        """A zip comment that fits only this recipe and these contents."""
-        members = [(entry.filename, entry.file_size, entry.CRC) for entry in packed.infolist()]
-        digest = hashlib.sha256(ascii((list(self._recipe or ()), members)).encode()).hexdigest()
-        return f"scratchgen {digest}".encode()
+    return True

@@ -134,7 +134,7 @@ def test_ctrl_c_before_any_run_has_ended_spares_an_earlier_report(tmp_path):
         raise KeyboardInterrupt
 
     (tmp_path / "r.html").write_text("earlier")
-    assert not api.compare("relu", out="r.html", progress=interrupt).is_complete
+    assert not api.compare("relu", out="r.html", force=True, progress=interrupt).is_complete
     assert (tmp_path / "r.html").read_text() == "earlier"
 
 

@@ -29,13 +29,15 @@ def handout(
     paper: Paper | None = None,
     name: str | None = None,
     span: Span | None = None,
+    force: bool = False,
     progress: Progress = iter,
 ) -> Path:
     """Write a lesson for each activation, as HTML or PDF. See `handout_html`.
 
     A PDF is on A4 unless `paper` says otherwise, and needs Chrome, Edge or Chromium.
     """
-    output = OutputFile(out, (".html", ".pdf"))
+    recipe = ["handout", "answers" if answers else "exercises"]
+    output = OutputFile(out, (".html", ".pdf"), force=force, recipe=recipe)
     browser = require_browser() if output.suffix == ".pdf" else None
     html = handout_html(
         lookup.activations(specs, name=name, span=span, next_step=compiled),
