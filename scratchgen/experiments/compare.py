@@ -14,11 +14,10 @@ from scratchgen.experiments.trials import Measure, Outcome, Trial
 from scratchgen.experiments.workers import run_trials
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Specs
-from scratchgen.networks.gpt.optimiser import SEED
 from scratchgen.networks.gpt.project import DEFAULTS, transformer
 from scratchgen.networks.gpt.settings import SEED_LIMIT, GptSettings, require_whole
-from scratchgen.networks.gpt.training import LOSS, VALIDATION_LOSS
 from scratchgen.networks.gpt.training_text import load_text
+from scratchgen.networks.progress import LOSS, SEED, VALIDATION_LOSS
 from scratchgen.runtime import RunOptions
 from scratchgen.scratch.sb3.archive import as_archive
 from scratchgen.support.errors import InputError, RunError

@@ -34,6 +34,20 @@ def test_the_defaults_learn_the_standard_names(corpus):
     assert len(set(stage["lists"]["new words"])) > 20
 
 
+@pytest.mark.parametrize("stop", ["step>=10", "lines to score=5"])
+def test_the_green_flag_goes_on_from_a_stop_and_then_keeps_the_training(stop):
+    Path("few.txt").write_text("\n".join(load_text().training[::50]))
+    scratchgen("gpt", "a.sb3", *TINY, "--text", "few.txt")
+    expected = stage_after_run("a.sb3")["variables"]["validation loss"]
+    scratchgen("run", "a.sb3", "--until", stop, "-o", "stopped.sb3")
+    player = api.Player("stopped.sb3")
+    player.run()
+    assert player.stage.get("validation loss") == pytest.approx(float(expected), abs=0.01)
+    weights = player.target("Transformer").get_list("column 1")[:50]
+    assert not player.run(api.RunOptions(watch=["step"])).history["step"]
+    assert player.target("Transformer").get_list("column 1")[:50] == weights
+
+
 def test_no_new_word_is_empty():
     scratchgen("gpt", "a.sb3", *TINY)
     words = stage_after_run("a.sb3", "--set", "temperature=5")["lists"]["new words"]

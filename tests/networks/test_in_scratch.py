@@ -11,6 +11,7 @@ from scratchgen import GptSettings
 from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.training_text import load_text, split_text
 from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, read_archive
+from tests.networks.touch import tap
 
 REMOID = scratchgen.activation("remoid")
 FEW_NAMES = split_text("\n".join(load_text().training[::50]), "few.txt")
@@ -85,7 +86,24 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
     assert editor.get("validation loss") == pytest.approx(expected, abs=1e-9)
     assert red_pixels() > 200
 
+    weights = editor.get_list("column 1")
     editor.open(editor.save())
+    editor.green_flag()
+    assert red_pixels() > 200
     editor.press("Space")
-    assert len(editor.get_list("new words")) == 40
+    tap(editor, "Write words")
+    editor.request("idle")
+    assert len(editor.get_list("new words")) == 60
+    tap(editor, "Start a word")
+    for typed in ("?", "a" * 30, "Ma "):
+        editor.page.locator('[class*="question_question-input"] input').fill(typed)
+        editor.page.locator('button[class*="question_question-submit-button"]').click()
+    editor.request("idle")
+    assert {word[:2] for word in editor.get_list("new words")[:10]} == {"ma"}
+    tap(editor, "Train again")
+    assert editor.get_list("column 1")[:50] == weights[:50]
+    editor.set("steps", 2)
+    tap(editor, "Train again")
+    editor.request("idle")
+    assert float(editor.get("step")) == 2
     assert editor.errors == []

@@ -4,13 +4,12 @@ import math
 
 from scratchgen.networks.gpt.model import Model
 from scratchgen.networks.gpt.table import ROW, WEIGHT_ROWS, Table
+from scratchgen.networks.progress import LEARNING_RATE, SEED, STEP, STEPS
 from scratchgen.scratch.builder import argument, define, mathop, repeat, signature
 from scratchgen.scratch.tree import Expression, Script, Variable
 
 MOMENTUM_DECAY, SQUARES_DECAY, ADAM_EPSILON = 0.85, 0.99, 1e-8
 
-STEP, STEPS = Variable("step"), Variable("steps")
-LEARNING_RATE, SEED = Variable("learning rate"), Variable("seed")
 RANDOM = Variable("seeded random")
 
 NEXT_RANDOM = signature("next seeded random")

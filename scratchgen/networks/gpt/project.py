@@ -8,11 +8,12 @@ from scratchgen.compiler.names import Names
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Spec
+from scratchgen.networks import progress
 from scratchgen.networks.gpt import optimiser as learning
 from scratchgen.networks.gpt import training, words
 from scratchgen.networks.gpt.model import Model
 from scratchgen.networks.gpt.settings import SEED_LIMIT, GptSettings, require_whole
-from scratchgen.networks.gpt.stage import MONITORS, Graph
+from scratchgen.networks.gpt.stage import MONITORS, Graph, buttons
 from scratchgen.networks.gpt.training_text import Text, load_text
 from scratchgen.runtime.blocks.lists import LIST_LIMIT
 from scratchgen.scratch.project import Sprite, new_project
@@ -72,7 +73,7 @@ def transformer(
         *model.scripts(),
         *learning.scripts(model),
         *words.scripts(model),
-        *graph.scripts(),
+        graph.script(),
     ]
     names = Names(activation.name)
     parameters = {
@@ -85,20 +86,20 @@ def transformer(
         training.HELD_OUT_LINES.name: text.held_out,
     }
     sprite = Sprite("Transformer", scripts, model.table.starts | parameters, lists, visible=False)
-    archive = new_project(sprite, stage=_stage(graph, settings, seed, text.credit))
+    archive = new_project(sprite, *buttons(), stage=_stage(graph, settings, seed, text.credit))
     weights = model.table.weight_rows * settings.width
     return Transformer(archive, activation, text, weights, _checked_size(archive, model))
 
 
 def _stage(graph: Graph, settings: GptSettings, seed: int, credit: str) -> Sprite:
     variables: dict[str, Value] = {
-        learning.STEP.name: 0,
-        training.LOSS.name: 0,
-        training.VALIDATION_LOSS.name: "",
+        progress.STEP.name: 0,
+        progress.LOSS.name: 0,
+        progress.VALIDATION_LOSS.name: "",
         training.LINES_TO_SCORE.name: 0,
-        learning.STEPS.name: settings.steps,
-        learning.LEARNING_RATE.name: settings.first_rate,
-        learning.SEED.name: seed,
+        progress.STEPS.name: settings.steps,
+        progress.LEARNING_RATE.name: settings.first_rate,
+        progress.SEED.name: seed,
         words.TEMPERATURE.name: 0.7,
     }
     backdrop = graph.backdrop(credit)
@@ -118,7 +119,7 @@ def _checked_size(archive: Archive, model: Model) -> int:
         )
     numbers = table.rows * table.width + sum(model.list_lengths)
     size = len(archive.document_bytes()) + _BYTES_A_NUMBER * numbers
-    size += _BYTES_A_BLOCK * len(archive.targets[-1]["blocks"])
+    size += _BYTES_A_BLOCK * sum(len(target["blocks"]) for target in archive.targets)
     if size > WEBSITE_LIMIT:
         raise InputError(
             f"{shape}, this model could grow to {size / 2**20:.1f} MB in training, and the "

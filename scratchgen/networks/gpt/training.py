@@ -1,11 +1,14 @@
-"""The scripts that people start: training from the green flag, and more words from a key."""
+"""The scripts that people start: the green flag, the buttons and the space bar."""
 
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
+from scratchgen.networks import progress
+from scratchgen.networks.buttons import Button, take_over
 from scratchgen.networks.gpt.model import BACKWARD, FORWARD, LINE_LOSS, MEASURE
-from scratchgen.networks.gpt.optimiser import ADAM, FIRST_WEIGHTS, NEXT_RANDOM, RANDOM, STEP, STEPS
+from scratchgen.networks.gpt.optimiser import ADAM, FIRST_WEIGHTS, NEXT_RANDOM, RANDOM
 from scratchgen.networks.gpt.table import TOKENS
-from scratchgen.networks.gpt.words import READ, SAMPLES, WRITE
+from scratchgen.networks.gpt.words import ASK, READ, SAMPLES, WORD_START, WRITE, WRITE_FROM
+from scratchgen.networks.progress import DRAW_CURVE, STEP, STEPS, VALIDATION_LOSS
 from scratchgen.scratch.builder import (
     define,
     if_,
@@ -14,21 +17,23 @@ from scratchgen.scratch.builder import (
     repeat_until,
     signature,
     when_flag_clicked,
+    when_received,
 )
 from scratchgen.scratch.tree import List, Script, Variable, block, stack
 
-LOSS, VALIDATION_LOSS = Variable("loss"), Variable("validation loss")
 LINES_TO_SCORE = Variable("lines to score")
 TRAINING_LINES, HELD_OUT_LINES = List("training lines"), List("held-out lines")
 
 START, TRAIN = signature("start afresh"), signature("train on one line")
-# It refreshes the screen between lines, which keeps the editor responsive.
+# These refresh the screen between lines, which keeps the editor responsive.
 VALIDATE = signature("score the held-out lines", warp=False)
-CLEAR_GRAPH, PLOT = signature("clear the graph"), signature("plot the loss")
+_FINISH = signature("finish the training", warp=False)
 
-_AVERAGED_STEPS = 50
+TRAIN_AGAIN = Button("train again", 12, 306, 146)
+START_A_WORD = Button("start a word", 168, 306, 148)
+WRITE_WORDS = Button("write words", 325, 306, 150, is_main=True)
+
 _SAMPLES_IN_TRAINING, _SAMPLES_AT_ONCE = 20, 10
-_AVERAGED = Variable("steps averaged")
 _HELD_LOSS, _HELD_TOKENS = Variable("held-out loss"), Variable("held-out tokens")
 
 
@@ -37,21 +42,41 @@ def scripts(activation: Activation, credit: str) -> list[Script]:
     random_on, random_off = ([switch.set(on)] if activation.draws else [] for on in (1, 0))
     sample_is_due = (STEP % mathop("ceiling", STEPS / _SAMPLES_IN_TRAINING)).equals(0)
     write_some = repeat(_SAMPLES_AT_ONCE, WRITE())
+    ready = stack(take_over(), random_off, if_(STEP < 1, START()))
     chosen_line = TRAINING_LINES.item(mathop("ceiling", RANDOM * TRAINING_LINES.length()))
     return [
         when_flag_clicked(
-            START(),
-            repeat_until(~(STEP < STEPS), TRAIN(), PLOT(), if_(sample_is_due, WRITE())),
-            VALIDATE(),
+            _FINISH(),
             write_some,
             comment="A small transformer, made by scratchgen. It learns to guess the next letter "
             "of a line, and then writes lines of its own. Read downwards: each block is defined "
             f"further down, in more detail. {credit}".strip(),
         ),
-        Script(
-            block("event_whenkeypressed", "space"),
-            stack(if_(VALIDATION_LOSS > 0, write_some)),
-            "Once training has ended, this writes more. It works in a saved project too.",
+        define(
+            _FINISH,
+            if_(STEP < 1, START()),
+            DRAW_CURVE(),
+            if_(STEP < STEPS, VALIDATION_LOSS.set("")),
+            repeat_until(
+                ~(STEP < STEPS),
+                TRAIN(),
+                if_(progress.has_new_point(), DRAW_CURVE()),
+                if_(sample_is_due, WRITE()),
+            ),
+            random_off,
+            if_(VALIDATION_LOSS.equals(""), VALIDATE()),
+            comment="It goes on from where it was stopped, and keeps what it has learnt. To train "
+            "for longer, make 'steps' larger.",
+        ),
+        when_received(TRAIN_AGAIN.name, take_over(), START(), _FINISH(), write_some),
+        when_received(WRITE_WORDS.name, ready, write_some, _FINISH()),
+        Script(block("event_whenkeypressed", "space"), stack(ready, write_some, _FINISH())),
+        when_received(
+            START_A_WORD.name,
+            ready,
+            ASK(),
+            repeat(_SAMPLES_AT_ONCE, WRITE_FROM(WORD_START)),
+            _FINISH(),
         ),
         define(
             TRAIN,
@@ -64,19 +89,16 @@ def scripts(activation: Activation, credit: str) -> list[Script]:
             MEASURE(),
             BACKWARD(),
             ADAM(),
-            if_(_AVERAGED < _AVERAGED_STEPS, _AVERAGED.change(1)),
-            LOSS.change((LINE_LOSS - LOSS) / _AVERAGED),
+            progress.record(LINE_LOSS),
             comment="Some lines are much harder than others, so 'loss' is a running average of "
-            f"about the last {_AVERAGED_STEPS}.",
+            f"about the last {progress.AVERAGED_STEPS}.",
         ),
         define(
             START,
-            (each.set(0) for each in (STEP, LOSS, _AVERAGED)),
-            VALIDATION_LOSS.set(""),
+            progress.start(),
             block("data_hidevariable", LINES_TO_SCORE),
             SAMPLES.clear(),
             FIRST_WEIGHTS(),
-            CLEAR_GRAPH(),
         ),
         _validation(),
     ]

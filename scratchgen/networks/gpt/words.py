@@ -7,18 +7,25 @@ from scratchgen.scratch.builder import (
     argument,
     define,
     if_,
+    if_else,
     join,
     random_fraction,
+    repeat,
     repeat_until,
     signature,
 )
-from scratchgen.scratch.tree import Expression, List, Script, Variable, block
+from scratchgen.scratch.tree import Block, Expression, List, Script, Variable, block
 
 BOUNDARY = "(start or end)"  # token 1
 ALPHABET, SAMPLES = List("alphabet"), List("new words")
 TEMPERATURE = Variable("temperature")
 
+WORD_START = Variable("start of word")
+
 READ, WRITE = signature("read %s", "line"), signature("write a word")
+WRITE_FROM = signature("write a word that starts with %s", "start")
+ASK = signature("ask for the start of a word", warp=False)
+_TIDY = signature("take %s as the start", "typed")
 
 _MOST_SAMPLES = 100
 _NEVER = -1_000_000  # as the score of ending before the first letter
@@ -27,7 +34,7 @@ _WORD, _LUCK = Variable("word"), Variable("luck")
 
 
 def scripts(model: Model) -> list[Script]:
-    return [_read(), _write(model)]
+    return [_read(), define(WRITE, WRITE_FROM("")), _write(model), *_asking(model)]
 
 
 def _read() -> Script:
@@ -64,10 +71,15 @@ def _read() -> Script:
 
 def _write(model: Model) -> Script:
     return define(
-        WRITE,
+        WRITE_FROM,
+        READ(argument("start")),
         _WORD.set(""),
-        TOKENS.clear(),
-        TOKENS.add(1),
+        _AT.set(1),
+        repeat(
+            TOKENS.length() - 1,
+            _AT.change(1),
+            _WORD.set(join(_WORD, ALPHABET.item(TOKENS.item(_AT)))),
+        ),
         CHOICE.set(0),
         repeat_until(
             CHOICE.equals(1) | TOKENS.length().equals(model.table.positions),
@@ -89,3 +101,43 @@ def _write(model: Model) -> Script:
         "come first. A temperature under 1 favours likely letters, and one over 1 gives stranger "
         "words.",
     )
+
+
+def _asking(model: Model) -> list[Script]:
+    typed, longest = argument("typed"), model.table.positions - 1
+    letter = block("operator_letter_of", _AT, typed)
+    has_stranger = block("data_listcontainsitem", TOKENS, 0)
+
+    def ask(question: str) -> Block:
+        return block("sensing_askandwait", question)
+
+    return [
+        define(
+            ASK,
+            ask("How should the words start?"),
+            _TIDY(block("sensing_answer")),
+            repeat_until(
+                ~(has_stranger | (TOKENS.length() > longest + 1)),
+                if_else(
+                    has_stranger,
+                    ask("It only knows the letters that it learnt from. Try another start."),
+                    ask(f"Its words have {longest} letters at most. Try a shorter start."),
+                ),
+                _TIDY(block("sensing_answer")),
+            ),
+        ),
+        define(
+            _TIDY,
+            WORD_START.set(""),
+            _WORD.set(""),
+            _AT.set(0),
+            repeat(
+                block("operator_length", typed),
+                _AT.change(1),
+                if_(~letter.equals(" ") | ~_WORD.equals(""), _WORD.set(join(_WORD, letter))),
+                if_(~letter.equals(" "), WORD_START.set(_WORD)),
+            ),
+            READ(WORD_START),
+            comment="Drops the spaces at both ends, such as the one that a phone adds to a word.",
+        ),
+    ]
