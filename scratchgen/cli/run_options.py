@@ -9,7 +9,7 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.runtime import RunOptions
-from scratchgen.scratch.list_files import read_items, stray_text
+from scratchgen.scratch.list_files import read_items
 
 
 def _pairs(_: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
@@ -84,10 +84,7 @@ def run_options(function: Callable[..., None]) -> Callable[..., None]:
     def gathered(column: int | None, lists: dict[str, str], **given: Any) -> None:
         if column and not lists:
             raise click.UsageError("--column needs a --list to read.")
-        items = {name: read_items(Path(file), column) for name, file in lists.items()}
-        for name, file in lists.items():
-            if warning := stray_text(items[name]):
-                common.note(f"In {file}, {warning}")
+        items = {name: read_items(Path(file), column, common.note) for name, file in lists.items()}
         ours = {name: given.pop(name) for name in RunOptions.__annotations__ if name in given}
         function(options=RunOptions(lists=items, **ours), **given)
 

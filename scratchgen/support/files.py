@@ -1,6 +1,7 @@
 """Users' files: reading their text, and writing ours without losing theirs."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -38,8 +39,19 @@ def read_text(path: Path, limit: int) -> str:
     if text.startswith("{\\rtf"):
         raise InputError(f"{path} is rich text. Save it again as plain text.")
     if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
+        raise InputError(f"{path} {_why_not_text(path)}")
     return text
+
+
+def _why_not_text(path: Path) -> str:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        return "is a workbook, not text. Save it from your spreadsheet as CSV UTF-8."
+    with path.open("rb") as file:
+        start = file.read(4096)
+    is_utf_16 = start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if not is_utf_16 and re.search(rb"[\1-\10\16-\31]|\0{4}", start):
+        return "is not text. Export what it holds as plain text, and use that file."
+    return "is not UTF-8 text. Save it again with the encoding UTF-8."
 
 
 class OutputFile:

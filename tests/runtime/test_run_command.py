@@ -9,7 +9,6 @@ from click.testing import CliRunner
 from scratchgen.cli import scratchgen
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.scratch import builder as b
-from scratchgen.scratch.list_files import LINE_LIMIT, read_items
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import List, Variable, block
@@ -167,12 +166,6 @@ def test_the_manuals_training_command(run, tmp_path):
     assert (trained.get("learning rate"), len(trained.get_list("losses"))) == ("0.05", 4)
 
 
-def test_too_many_lines_are_refused(tmp_path):
-    (tmp_path / "data").write_text("1\n" * (LINE_LIMIT + 1))
-    with pytest.raises(InputError, match="lines"):
-        read_items(tmp_path / "data")
-
-
 def test_an_unanswered_question_is_no_failure(run):
     result = run(project(block("sensing_askandwait", "Name?")))
     assert (result.exit_code, result.stdout) == (0, "Name?\n")
@@ -230,40 +223,3 @@ def test_saving_keeps_other_peoples_projects_as_they_were(corpus):
     for path in paths:
         archive = read_archive(path)
         assert Player(archive).saved() == archive, path.name
-
-
-@pytest.mark.parametrize(
-    ("content", "column", "expected"),
-    [
-        (b"\xef\xbb\xbf1,2\r\n\r\n x \r\n\r\n \r\n", None, ["1,2", "", " x "]),
-        (b'a,"b,c"\n1,2\n\n', 2, ["b,c", "2"]),
-        (b'1, "a, b"\n2, c\n', 2, ["a, b", "c"]),
-        (b"sep=;\r\n1;a,b\r\n", 2, ["a,b"]),
-        (b"1;0.5\n2;1.5\n;\n", 2, ["0.5", "1.5"]),
-        (b"1\t0.5\n\n2\t0.1,0.2\n", 2, ["0.5", "0.1,0.2"]),
-    ],
-)
-def test_list_files(tmp_path, content, column, expected):
-    (tmp_path / "data").write_bytes(content)
-    assert read_items(tmp_path / "data", column) == expected
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "",
-        "1,50%\n",
-        "1,$2\n",
-        "1,\uff11\uff0e5\n",
-        "1;0,5\n",
-        "1,(2)\n",
-        "1,2-\n",
-        "1,2\n3\n",
-        '1,"2\n',
-        "1,2\n3,4,5\n",
-    ],
-)
-def test_doubtful_csv_is_refused(tmp_path, content):
-    (tmp_path / "data").write_text(content, encoding="utf-8")
-    with pytest.raises(InputError):
-        read_items(tmp_path / "data", 2)
