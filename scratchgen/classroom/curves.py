@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import Literal, TypeAlias
 
+from scratchgen.charts.canvas import Point
+from scratchgen.charts.ticks import around, evenly
 from scratchgen.classroom.breaks import Break, Sampler
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span
@@ -16,13 +17,8 @@ from scratchgen.formula.nodes import is_op, walk
 from scratchgen.formula.truth import USUAL_SPAN
 from scratchgen.support.errors import InputError
 
-Point: TypeAlias = tuple[float, float]
-Part: TypeAlias = Literal["function", "derivative"]
-
 # The colours of rml-neural's plots, dark enough to print.
-COLOURS: dict[Part, str] = {"function": "#dc1f26", "derivative": "#00a8b0"}
-# For several curves. After Okabe and Ito, whose colours stay apart for colour-blind readers.
-PALETTE = ("#dc1f26", "#0072b2", "#e69f00", "#009e73", "#222222", "#cc79a7", "#56b4e9", "#8c6d31")
+COLOURS = {"function": "#dc1f26", "derivative": "#00a8b0"}
 
 SPAN_LIMIT = 1e100
 _GRID = 100  # intervals at first; each is halved where the curve bends
@@ -50,7 +46,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Graph:
+class ActivationGraph:
     activation: Activation
     span: Span
     function: Curve
@@ -58,7 +54,7 @@ class Graph:
 
 
 @lru_cache(maxsize=128)
-def graph(activation: Activation, span: Span | None = None) -> Graph:
+def graph(activation: Activation, span: Span | None = None) -> ActivationGraph:
     """Both curves over `span`. Where there is no finite value, they have a gap."""
     low, high = span = span or default_span([activation])
     if not can_draw(span):
@@ -68,7 +64,9 @@ def graph(activation: Activation, span: Span | None = None) -> Graph:
     function = activation.expanded()
     # Written so that it has no value where the function has none: 1/x is not ln's slope at -1.
     derivative = activation.expanded(derivative=True) + 0 * function
-    return Graph(activation, span, *(_curve(Sampler(f), span) for f in (function, derivative)))
+    return ActivationGraph(
+        activation, span, *(_curve(Sampler(f), span) for f in (function, derivative))
+    )
 
 
 def can_draw(span: Span) -> bool:
@@ -103,17 +101,9 @@ def _own_span(activation: Activation) -> Span:
     return float(max(low, least)), float(min(high, most))
 
 
-def evenly(span: Span, intervals: int) -> list[float]:
-    low, high = span
-    return [low + (high - low) * n / intervals for n in range(intervals)] + [high]
-
-
-def frame(heights: Iterable[Span]) -> Span:
-    """The range of y for a picture of these: it holds zero, and leaves a margin."""
-    ends = [0.0, *(end for span in heights for end in span)]
-    low, high = min(ends), max(ends)
-    margin = 0.07 * (high - low) if high - low > 1 / SPAN_LIMIT else 1.0
-    return low - margin, high + margin
+def y_range(heights: Iterable[Span]) -> Span:
+    """For a picture of these: it holds zero, and leaves a margin."""
+    return around([0.0, *(end for span in heights for end in span)], 0.07)
 
 
 def rough_heights(activation: Activation, span: Span) -> Span:
@@ -121,21 +111,6 @@ def rough_heights(activation: Activation, span: Span) -> Span:
     samplers = [Sampler(activation.expanded(derivative=each)) for each in (False, True)]
     marks = {*evenly(span, 40), *(x for x in samplers[0].landmarks if span[0] < x < span[1])}
     return _extent(sampler.value(x) for sampler in samplers for x in marks)
-
-
-def ticks(span: Span, most: int) -> dict[float, str]:
-    """Round numbers that cut the span into `most` parts or fewer, with their labels."""
-    rough = (span[1] - span[0]) / max(3, most)
-    steps = (float(f"{lead}e{math.floor(math.log10(rough))}") for lead in (1, 2, 5, 10))
-    step = next(step for step in steps if step >= rough * (1 - 1e-9))
-    counts = range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
-    digits = len(str(max(abs(counts[0]), abs(counts[-1])))) + 1
-    return {n * step: f"{n * step:.{max(6, digits)}g}".replace("-", "−") for n in counts}
-
-
-def ticks_across(span: Span, letters: float) -> dict[float, str]:
-    """As many as fit side by side in a line that holds so many letters."""
-    return ticks(span, int(letters / (1.5 + max(map(len, ticks(span, 10).values())))))
 
 
 def _curve(sampler: Sampler, span: Span) -> Curve:

@@ -1,20 +1,15 @@
 """Pictures of activations and their derivatives, as SVG, PNG or PDF."""
 
-import io
 import logging
 import math
-import re
-import warnings
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
-from matplotlib import style
-from matplotlib.font_manager import fontManager
-
+from scratchgen.charts.canvas import Canvas
+from scratchgen.charts.convert import converted, has_fonts_for
 from scratchgen.classroom.curves import default_span, graph
-from scratchgen.classroom.figures import MOST_OVERLAID, figure
+from scratchgen.classroom.plot_layout import MOST_OVERLAID, laid_out
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span, Specs
@@ -25,18 +20,6 @@ Size: TypeAlias = tuple[float, float]  # width and height, in inches
 
 SUFFIXES = (".svg", ".png", ".pdf")
 ACTIVATION_LIMIT = 100  # in one picture
-
-# matplotlib's own font has no Chinese, Japanese or Korean. These come with the usual systems.
-_MORE_FONTS = (
-    *("Yu Gothic", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS"),
-    *("Noto Sans CJK JP", "IPAGothic", "WenQuanYi Zen Hei"),
-)
-# Dates and versions would make the same arguments give other bytes.
-_NO_METADATA = {
-    "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
-    "png": dict.fromkeys(("Software",)),
-    "pdf": dict.fromkeys(("Creator", "Producer", "CreationDate")),
-}
 
 _log = logging.getLogger("scratchgen")
 
@@ -57,7 +40,13 @@ def plot(
     if output.suffix == ".svg":
         output.write(plot_svg(chosen, span=span, size=size, blank=blank).encode())
     else:
-        output.write(_rendered(chosen, span, size, blank, output.suffix[1:]))
+        canvas = _drawn(chosen, span, size, blank)
+        dots_per_inch = min(200, 72 * 4e3 / math.sqrt(canvas.width * canvas.height))
+        kind: Literal["png", "pdf"] = "png" if output.suffix == ".png" else "pdf"
+        output.write(converted(canvas.svg(), kind, canvas.width, dots_per_inch))
+        names = " ".join(each.label for each in chosen)
+        if not (blank or names.isascii() or has_fonts_for(names)):
+            _log.warning("Note: no font here has all the letters of the names. Try an .svg.")
     return output.path
 
 
@@ -73,22 +62,13 @@ def plot_svg(
     One activation shares its axes with its derivative. Up to eight are overlaid, beside their
     derivatives, and more get a panel each. `blank` leaves only the axes and the grid.
     """
-    drawn = _rendered(activations, span, size, blank, "svg").decode()
-    # Users' text has no bare < left in it, so these patterns meet matplotlib's own markup only.
-    drawn = re.sub(r'(?s)<defs>.*?</defs>|(?<=<g) id="[^"]*"', "", drawn[drawn.index("<svg") :])
-    drawn = re.sub(r'<path d="[^"]*"', lambda path: _shortened(path[0]), drawn)
     about = "Empty axes" if blank else f"Graph of {', '.join(each.label for each in activations)}"
-    start = f'<svg role="img" aria-label="{escape(about)}" stroke-linejoin="round"'
-    return re.sub(r">\s+<", "><", drawn).replace("<g>", "\n<g>").replace("<svg", start, 1)
+    return _drawn(activations, span, size, blank).svg(about)
 
 
-def _shortened(path: str) -> str:
-    return " ".join(re.sub(r"(\.\d\d)\d+", r"\1", path).split())
-
-
-def _rendered(
-    activations: Sequence[Activation], span: Span | None, size: Size | None, blank: bool, kind: str
-) -> bytes:
+def _drawn(
+    activations: Sequence[Activation], span: Span | None, size: Size | None, blank: bool
+) -> Canvas:
     if not 0 < len(activations) <= ACTIVATION_LIMIT:
         raise InputError(
             f"A picture holds 1 to {ACTIVATION_LIMIT} activations, not {len(activations)}."
@@ -103,20 +83,4 @@ def _rendered(
                 f"{each.activation.label} has no value that can be drawn between {low:g} and "
                 f"{high:g}. Choose other inputs with --range LOW HIGH."
             )
-    installed = {font.name for font in fontManager.ttflist}
-    more = ["sans-serif"] if kind == "svg" else [name for name in _MORE_FONTS if name in installed]
-    settings = {
-        "font.family": ["DejaVu Sans", *more],
-        "font.size": 9,
-        "svg.fonttype": "none",
-        "text.parse_math": False,
-    }
-    buffer = io.BytesIO()
-    with style.context(["default", settings]), warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always")
-        drawn = figure(graphs, size, blank=blank)
-        dots_per_inch = min(200, 4e3 / math.sqrt(math.prod(drawn.get_size_inches())))
-        drawn.savefig(buffer, format=kind, dpi=dots_per_inch, metadata=_NO_METADATA[kind])
-    if kind != "svg" and any("Glyph" in str(each.message) for each in raised):
-        _log.warning("Note: no font here has all the letters of the names. An .svg will show them.")
-    return buffer.getvalue()
+    return laid_out(graphs, size, blank=blank)

@@ -54,7 +54,7 @@ def command(
     wanted = [*(catalogue_names() if everything else ()), *specs]
     if not wanted:
         raise click.UsageError("Name an ACTIVATION for the lesson, or add --all.")
-    from scratchgen.classroom.handout.writing import handout  # --help need not wait for matplotlib
+    from scratchgen.classroom.handout.writing import handout  # --help need not wait for it
 
     path = handout(
         wanted,

@@ -37,6 +37,6 @@ def command(
     wanted = [*(catalogue_names() if everything else ()), *specs]
     if not wanted:
         raise click.UsageError("Name an ACTIVATION to draw, or add --all.")
-    from scratchgen.classroom.plot import plot  # --help need not wait for matplotlib
+    from scratchgen.classroom.plot import plot  # --help need not wait for it
 
     click.echo(f"Wrote {plot(wanted, out, name=name, span=span, blank=blank, force=force)}.")

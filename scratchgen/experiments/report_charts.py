@@ -1,75 +1,49 @@
-"""Where the lines of the report's charts go, in the units of their SVG."""
+"""The report's charts, each as an `<svg>` element, or None where there is nothing to draw."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle
 from statistics import fmean
 
-from scratchgen.classroom.curves import PALETTE, ticks
+from scratchgen.charts.canvas import PALETTE, Stroke
+from scratchgen.charts.data_chart import Interval, Series, interval_chart, series_chart
 from scratchgen.experiments.ranking import Comparison
 
-_DASHES = ("none", "9 3", "2 3")  # once the colours have run out
-_CONTROL = ("#222222", "5 4")
-_COLOURS = [colour for colour in PALETTE if colour != _CONTROL[0]]
+_DASHES = ((), (9, 3), (2, 3))  # once the colours have run out
+_CONTROL = Stroke("#222222", 1.6, (5, 4))
+_COLOURS = [colour for colour in PALETTE if colour != _CONTROL.colour]
 
 
-@dataclass(frozen=True)
-class Axis:
-    low: float
-    high: float
-    start: float  # where `low` is drawn
-    end: float
-
-    @classmethod
-    def around(cls, values: Iterable[float], start: float, end: float) -> "Axis":
-        low, *_, high = sorted([*values] * 2)
-        margin = max(0.04 * (high - low), 1e-6 * abs(high)) or 1.0
-        return cls(low - margin, high + margin, start, end)
-
-    def at(self, value: float) -> float:
-        share = (value - self.low) / (self.high - self.low)
-        return round(self.start + share * (self.end - self.start), 1)
-
-    @property
-    def ticks(self) -> dict[float, str]:
-        return {self.at(value): text for value, text in ticks((self.low, self.high), 8).items()}
+def curves(comparison: Comparison) -> str | None:
+    return _over_time(comparison, _mean_curves(comparison), comparison.measure.progress)
 
 
-@dataclass(frozen=True)
-class Line:
-    label: str
-    colour: str
-    dashes: str
-    points: list[tuple[float, float]]
-
-
-@dataclass(frozen=True)
-class Chart:
-    x: Axis
-    y: Axis
-    lines: list[Line]
-
-
-def curves(comparison: Comparison) -> Chart | None:
-    return _over_time(_mean_curves(comparison))
-
-
-def gaps(comparison: Comparison) -> Chart | None:
+def gaps(comparison: Comparison) -> str | None:
     """The curves less the control's, since paired curves lie almost on top of each other."""
     lines = _mean_curves(comparison)
     base = next((line.points for line in lines if line.label == comparison.control), [])
     if len(lines) < 2 or not base:
         return None
-    return _over_time(
-        [
-            replace(line, points=[(x, y - zero) for (x, y), (_, zero) in pairs])
-            for line in lines
-            for pairs in [zip(line.points, base, strict=False)]
-        ]
-    )
+    lowered = [
+        replace(line, label="", points=[(x, y - zero) for (x, y), (_, zero) in pairs])
+        for line in lines
+        for pairs in [zip(line.points, base, strict=False)]
+    ]
+    return _over_time(comparison, lowered, f"{comparison.measure.progress} less the control's")
 
 
-def _mean_curves(comparison: Comparison) -> list[Line]:
+def intervals(comparison: Comparison) -> str | None:
+    """A bar for each difference from the control."""
+    bars = [
+        Interval(gap.activation, low, gap.mean, high, _stroke(comparison, gap.activation).colour)
+        for gap in (each.against_control for each in comparison.standings)
+        if gap and gap.interval
+        for low, high in [gap.interval]
+    ]
+    side = "right" if comparison.measure.higher else "left"
+    return interval_chart(bars, f"score less the control's ({side} is better)") if bars else None
+
+
+def _mean_curves(comparison: Comparison) -> list[Series]:
     """Of the ranked activations. One that diverged would flatten all the others."""
     ranked = [each.contender.label for each in comparison.standings if each.score is not None]
     lines = []
@@ -81,35 +55,21 @@ def _mean_curves(comparison: Comparison) -> list[Line]:
             for same in zip(*shown, strict=False)
         ]
         if len(points) > 1:
-            lines.append(Line(label, *_look(comparison, label), points))
+            lines.append(Series(label, points, _stroke(comparison, label)))
     return lines
 
 
-def _over_time(lines: list[Line]) -> Chart | None:
+def _over_time(comparison: Comparison, lines: list[Series], title: str) -> str | None:
     if not lines:
         return None
-    xs, ys = zip(*(point for line in lines for point in line.points), strict=True)
-    return Chart(Axis(0, max(xs), 70, 700), Axis.around(ys, 280, 10), lines)
+    across = "step" if comparison.held_out else "readings of the variable"
+    return series_chart(lines, across, title, (0, max(x for line in lines for x, _ in line.points)))
 
 
-def intervals(comparison: Comparison) -> Chart | None:
-    """A line for each difference from the control: its low end, its mean and its high end."""
-    found = [each.against_control for each in comparison.standings]
-    lines = [
-        Line(each.activation, *_look(comparison, each.activation), [(x, row) for x in ends])
-        for row, each in enumerate(each for each in found if each and each.interval)
-        for ends in [sorted((each.mean, *(each.interval or ())))]
-    ]
-    xs = [0.0, *(x for line in lines for x, _ in line.points)]
-    if not lines or max(map(abs, xs)) > 1e100:
-        return None
-    return Chart(Axis.around(xs, 200, 700), Axis(-0.5, len(lines) - 0.5, 0, 28 * len(lines)), lines)
-
-
-def _look(comparison: Comparison, label: str) -> tuple[str, str]:
-    looks = cycle((colour, dashes) for dashes in _DASHES for colour in _COLOURS)
+def _stroke(comparison: Comparison, label: str) -> Stroke:
+    strokes = cycle(Stroke(colour, 1.6, dashes) for dashes in _DASHES for colour in _COLOURS)
     return next(
-        _CONTROL if each.is_control else look
-        for each, look in zip(comparison.contenders, looks, strict=False)
+        _CONTROL if each.is_control else stroke
+        for each, stroke in zip(comparison.contenders, strokes, strict=False)
         if each.label == label
     )

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scratchgen import InputError, activation, catalogue_names
-from scratchgen.classroom.curves import default_span, graph, ticks
+from scratchgen.classroom.curves import default_span, graph
 
 JUMPS = {
     "remoid": [10], "binary_step": [0], "binary_perceptron": [0], "hardshrink": [-0.5, 0.5],
@@ -121,12 +121,3 @@ def test_the_default_view(spec, own, shown):
 def test_a_range_that_cannot_be_drawn_is_refused(span):
     with pytest.raises(InputError, match="too narrow or too wide"):
         graph(activation("relu"), span)
-
-
-@given(st.floats(-1e6, 1e6), st.floats(1, 1e6), st.integers(-40, 40), st.integers(0, 30))
-def test_ticks_are_few_and_their_labels_true(low, width, power, most):
-    span = low * 10.0**power, (low + width) * 10.0**power
-    found = ticks(span, most)
-    assert 1 <= len(found) <= max(3, most) + 1
-    for x, label in found.items():
-        assert float(label.replace("−", "-")) == pytest.approx(x, rel=1e-12, abs=0)

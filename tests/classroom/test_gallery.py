@@ -12,7 +12,7 @@ ADVICE = "out of date. Run: python -m docs.generate"
 
 
 def outline(svg):
-    """Its words and its places. The rest of the markup varies with matplotlib's version."""
+    """Its words and its places. The last digits of those vary with the platform."""
     numbers = re.findall(r"-?[\d.]+", " ".join(re.findall(r'<path d="([^"]*)"', svg)))
     return re.findall(r">([^<]+)</text>", svg), [*map(float, numbers)]
 

@@ -9,11 +9,11 @@ import pytest
 from docs.generate import DOCS
 from scratchgen import activation, catalogue_names, compiled, handout_html
 from scratchgen.classroom.curves import graph
-from scratchgen.classroom.handout.drawing import block_count
-from scratchgen.classroom.handout.facts import facts
+from scratchgen.classroom.handout.block_pictures import block_count
+from scratchgen.classroom.handout.catalogue_notes import NOTES
+from scratchgen.classroom.handout.graph_in_words import facts
 from scratchgen.classroom.handout.lesson import lesson
 from scratchgen.classroom.handout.page import page
-from scratchgen.classroom.handout.stories import STORIES
 from scratchgen.compiler.driver import sprite_with
 from scratchgen.compiler.names import ROLES
 from scratchgen.scratch.builder import when_flag_clicked
@@ -201,13 +201,13 @@ def gap(one, other):
     ],
 )
 def test_the_figures_in_the_stories(name, figure, true):
-    assert figure in re.findall(NUMBER, repr(STORIES[name]))
+    assert figure in re.findall(NUMBER, repr(NOTES[name]))
     assert f"{true():.{len(figure.partition('.')[2])}f}".replace("-", "−") == figure
 
 
 def test_what_the_stories_say_of_the_scripts():
-    assert set(STORIES) == set(catalogue_names())
-    scripts = {name: blocks_of(name).script("value") for name in STORIES}
+    assert set(NOTES) == set(catalogue_names())
+    scripts = {name: blocks_of(name).script("value") for name in NOTES}
     assert block_count(scripts["gelu_tanh"]) < 10 < 24 <= block_count(scripts["gelu"])
     assert gap("gelu_tanh", "gelu") < 0.001
     held = {"sinusoid": "57.29", "snake": "57.29", "arctan": "0.01745", "prelu": "0.25"}

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
-import matplotlib
 import pytest
 
 from scratchgen import activation, activations
@@ -20,8 +19,7 @@ def texts(svg):
 
 def paths(svg, part):
     """Those of one colour, less the sample in the key."""
-    found = ElementTree.fromstring(svg).findall(".//{*}path")
-    return [each for each in found if f"stroke: {COLOURS[part]}" in each.get("style")][1:]
+    return ElementTree.fromstring(svg).findall(f".//*[@stroke='{COLOURS[part]}']")[1:]
 
 
 @pytest.mark.parametrize(
@@ -29,8 +27,7 @@ def paths(svg, part):
 )
 def test_each_format_gives_the_same_bytes_in_another_process(tmp_path, suffix, start):
     here, there = tmp_path / f"here.{suffix}", tmp_path / f"there.{suffix}"
-    with matplotlib.rc_context({"font.size": 30, "savefig.bbox": "tight"}):
-        scratchgen("plot", "remoid", "relu", "-o", here)
+    scratchgen("plot", "remoid", "relu", "-o", here)
     command = [sys.executable, "-m", "scratchgen", "plot", "remoid", "relu", "-o", there]
     subprocess.run(command, check=True, capture_output=True)
     assert here.read_bytes().startswith(start)
@@ -39,11 +36,11 @@ def test_each_format_gives_the_same_bytes_in_another_process(tmp_path, suffix, s
 
 def test_a_step_is_two_level_lines_with_a_hollow_and_a_filled_dot():
     line, *dots = paths(plot_svg([activation("binary_step")]), "function")
-    low, high = (set(re.findall(r"[\d.]+ ([\d.]+)", run)) for run in line.get("d").split("M")[1:])
+    low, high = (set(re.findall(r",([\d.]+)", run)) for run in line.get("d").split("M")[1:])
     assert len(low) == len(high) == 1
-    fills = {float(dot.get("d").split()[2]): dot.get("style").split(";")[0] for dot in dots}
-    assert fills[min(fills)] == f"fill: {COLOURS['function']}"  # y runs downwards
-    assert fills[max(fills)] == "fill: #ffffff"
+    fills = {float(dot.get("cy")): dot.get("fill") for dot in dots}
+    assert fills[min(fills)] == COLOURS["function"]  # y runs downwards
+    assert fills[max(fills)] == "#ffffff"
 
 
 def test_a_jump_too_small_to_see_is_magnified():
@@ -53,7 +50,7 @@ def test_a_jump_too_small_to_see_is_magnified():
 
 def test_only_the_derivative_is_dashed():
     svg = plot_svg([activation("gelu")])
-    assert ["dasharray" in paths(svg, part)[0].get("style") for part in COLOURS] == [False, True]
+    assert [paths(svg, part)[0].get("stroke-dasharray") for part in COLOURS] == [None, "5 3"]
 
 
 def test_a_blank_has_the_same_axes_and_nothing_else():

@@ -7,9 +7,9 @@ import sys
 import zipfile
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from matplotlib.colors import to_rgb
-from matplotlib.image import imread
+from PIL import Image, ImageColor
 
 from scratchgen import Player, activation, build, check, compile_archive
 from scratchgen.classroom.curves import COLOURS
@@ -39,7 +39,8 @@ class Picture:
     """The editor's stage, read through the labels of its own axes."""
 
     def __init__(self, editor, path, number=0):
-        self.pixels = imread(io.BytesIO(editor.screenshot_stage()))[1:-1, 1:-1, :3]  # less a border
+        self.pixels = np.array(Image.open(io.BytesIO(editor.screenshot_stage())), int)
+        self.pixels = self.pixels[1:-1, 1:-1, :3]  # less a border
         self.x, self.y = (
             self._axis(labels(read_archive(path), number), *how)
             for how in (("middle", "x", 0), ("end", "y", 4))
@@ -56,7 +57,7 @@ class Picture:
 
     def has(self, part, x, y):
         near = self.pixels[self.y(y) - 3 : self.y(y) + 4, self.x(x) - 2 : self.x(x) + 3]
-        return bool((abs(near - to_rgb(COLOURS[part])).max(axis=2) < 0.25).any())
+        return bool((abs(near - ImageColor.getrgb(COLOURS[part])).max(axis=2) < 64).any())
 
 
 def drag(editor, label, *values):
@@ -173,10 +174,8 @@ def test_a_sprite_file_has_no_drawing(tmp_path):
     assert ["remoid k", 0.9] in sprite["variables"].values()
 
 
-def test_building_does_not_load_matplotlib(tmp_path):
-    code = (
-        "import scratchgen, sys; scratchgen.build('relu.sb3'); print('matplotlib' in sys.modules)"
-    )
+def test_building_does_not_load_the_converter(tmp_path):
+    code = "import scratchgen, sys; scratchgen.build('relu.sb3'); print('typst' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"False"
 
 

@@ -63,8 +63,8 @@ def test_a_sweep_as_a_table_and_a_page(browser, tmp_path):
     assert "no detectable difference between remoid(k=" in table
     with open_tab(browser) as tab:
         tab.page.set_content((tmp_path / "r.html").read_text("utf-8"))
-        assert tab.page.locator("#curves polyline").count() == 3
-        assert tab.page.locator("#gaps polyline").count() == 3
+        assert tab.page.locator("#curves path[stroke-width='1.6']").count() == 3
+        assert tab.page.locator("#gaps path[stroke-width='1.6']").count() == 3
         assert tab.page.locator("#intervals circle").count() == 2
         shown = tab.page.inner_text("body")
     assert "William Loffler" in shown

@@ -3,8 +3,9 @@
 import time
 from io import BytesIO
 
+import numpy as np
 import pytest
-from matplotlib.image import imread
+from PIL import Image
 
 import scratchgen
 from scratchgen import GptSettings
@@ -72,7 +73,8 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
     assert editor.overlaps() == []
 
     def red_pixels():
-        red, green, blue = imread(BytesIO(editor.screenshot_stage()))[:, :300, :3].T
+        pixels = np.array(Image.open(BytesIO(editor.screenshot_stage()))) / 255
+        red, green, blue = pixels[:, :300, :3].T
         return ((red > 0.8) & (green < 0.3) & (blue > 0.1) & (blue < 0.3)).sum()
 
     assert red_pixels() == 0

@@ -64,8 +64,8 @@ def _start(activation: Activation, window: Window, sliders: list[Variable]) -> I
     yield from (block("data_showvariable", slider) for slider in sliders)
     if activation.draws:
         yield Names(activation.name).training.set(0)
-    origin = (round(position, 3) for position in window.place(0, 0))
-    across, up = window.scale
+    origin = (round(position, 3) for position in window.origin)
+    across, up = window.frame.scale
     yield _GRAPH(*origin, float(f"{across:.12g}"), float(f"{up:.6g}"))
 
 

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scratchgen.classroom.curves import can_draw, default_span, frame, rough_heights
+from scratchgen.classroom.curves import can_draw, default_span, rough_heights, y_range
 from scratchgen.classroom.graphing.backdrop import PANEL, ROW, Window, backdrop
 from scratchgen.classroom.graphing.pen_scripts import SLIDER, SLOPE, VALUE, drawing
 from scratchgen.compiler.names import Names
@@ -79,7 +79,9 @@ def _window(activation: Activation, rows: int) -> Window:
         for live in activation.live
         for end in (live.low, live.high)
     )
-    return Window(span, frame(rough_heights(each, span) for each in (activation, *extremes)), rows)
+    return Window(
+        span, y_range(rough_heights(each, span) for each in (activation, *extremes)), rows
+    )
 
 
 def _first_x(span: Span) -> float:

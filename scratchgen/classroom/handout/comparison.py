@@ -6,8 +6,8 @@ from itertools import pairwise
 from random import Random
 
 from scratchgen.classroom.handout.lesson import Lesson
-from scratchgen.classroom.handout.numbers import round_numbers
-from scratchgen.classroom.handout.running import results
+from scratchgen.classroom.handout.number_format import round_numbers
+from scratchgen.classroom.handout.script_runs import results
 from scratchgen.support.errors import InputError
 
 _MOST_IN_A_PLOT = 5
@@ -27,7 +27,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparisonSheet:
     groups: list[Sequence[Lesson]]  # each shares a plot
     inputs: list[float]
     rows: list[tuple[Lesson, list[float]]]  # the results at those inputs
@@ -35,7 +35,7 @@ class Comparison:
     readings: Sequence[Reading]
 
 
-def comparison(lessons: Sequence[Lesson], seed: int) -> Comparison:
+def comparison(lessons: Sequence[Lesson], seed: int) -> ComparisonSheet:
     lows, highs = zip(*(each.graph.span for each in lessons), strict=True)
     shared = max(lows), min(highs)
     if shared[0] >= shared[1]:
@@ -59,7 +59,7 @@ def comparison(lessons: Sequence[Lesson], seed: int) -> Comparison:
     plots = -(-len(lessons) // _MOST_IN_A_PLOT)
     ends = [len(lessons) * number // plots for number in range(plots + 1)]
     groups = [lessons[start:end] for start, end in pairwise(ends)]
-    return Comparison(groups, inputs, rows, x, by_input[x])
+    return ComparisonSheet(groups, inputs, rows, x, by_input[x])
 
 
 def _readings(lesson: Lesson, xs: Sequence[float]) -> list[Reading]:

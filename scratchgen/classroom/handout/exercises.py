@@ -5,26 +5,26 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from random import Random
 
-from scratchgen.classroom.curves import Graph, frame
-from scratchgen.classroom.handout.changes import Change, changes
-from scratchgen.classroom.handout.drawing import page_parts
-from scratchgen.classroom.handout.numbers import places_for, round_step, rounded, written
-from scratchgen.classroom.handout.running import Step, results, way
+from scratchgen.classroom.curves import ActivationGraph, y_range
+from scratchgen.classroom.handout.block_pictures import page_parts
+from scratchgen.classroom.handout.number_format import places_for, round_step, rounded, written
+from scratchgen.classroom.handout.script_changes import ScriptChange, changes
+from scratchgen.classroom.handout.script_runs import Step, results, way
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Call, Definition, Equation, Node, Number, X
-from scratchgen.scratch.render.split_script import Part
+from scratchgen.scratch.render.split_script import ScriptPart
 
 _PREDICTIONS = 4
 _MOST_TRIALS = 60  # changes tried in search of one that shows
 
 
 @dataclass(frozen=True)
-class Effect:
+class VisibleChange:
     """A changed script, and an input at which anyone can see the change in its result."""
 
-    change: Change
-    parts: list[Part]  # the one part of its picture that holds the change
+    change: ScriptChange
+    parts: list[ScriptPart]  # the one part of its picture that holds the change
     x: float
     before: float
     after: float
@@ -41,8 +41,8 @@ class Sketch:
 class Exercises:
     predictions: dict[float, float]
     sketch: Sketch
-    wrong_block: Effect | None  # None where the script is not printed, or no change shows
-    variation: Effect | None
+    wrong_block: VisibleChange | None  # None where the script is not printed, or no change shows
+    variation: VisibleChange | None
 
     @property
     def inputs(self) -> list[float]:
@@ -51,7 +51,7 @@ class Exercises:
 
 
 def exercises(
-    blocks: Blocks, graph: Graph, traces: Mapping[float, list[Step]], chance: Random
+    blocks: Blocks, graph: ActivationGraph, traces: Mapping[float, list[Step]], chance: Random
 ) -> Exercises:
     """They use only the inputs in `traces`, whose results must be nowhere else on the page."""
     values = dict(zip(traces, results(blocks, list(traces)), strict=True))
@@ -84,8 +84,12 @@ def _varied(
 
 
 def _first_to_show(
-    blocks: Blocks, trials: list[Change], values: Mapping[float, float], places: int, chance: Random
-) -> Effect | None:
+    blocks: Blocks,
+    trials: list[ScriptChange],
+    values: Mapping[float, float],
+    places: int,
+    chance: Random,
+) -> VisibleChange | None:
     right_parts = page_parts(blocks.script("value"))
     for change in trials[:_MOST_TRIALS] if right_parts else ():
         outcomes = zip(values, results(blocks, list(values), script=change.script), strict=True)
@@ -94,15 +98,15 @@ def _first_to_show(
             changed = [part for part in parts if part not in right_parts]
             if len(changed) == 1 and len(parts) == len(right_parts):
                 x, after = chance.choice(visible)
-                return Effect(change, [_without_hat(*changed)], x, values[x], after)
+                return VisibleChange(change, [_without_hat(*changed)], x, values[x], after)
     return None
 
 
-def _without_hat(part: Part) -> Part:
+def _without_hat(part: ScriptPart) -> ScriptPart:
     """It cannot hold the slip, and would take the room of two lines to write on."""
     if part.letter or not isinstance(part.blocks, tuple):
         return part
-    return Part("", part.blocks[1:])
+    return ScriptPart("", part.blocks[1:])
 
 
 def _is_plain(before: float, after: float, places: int) -> bool:
@@ -111,9 +115,9 @@ def _is_plain(before: float, after: float, places: int) -> bool:
     return max(50 * 10.0**-places, 0.01 * size) <= abs(after - before) <= 100 * max(1, size)
 
 
-def _sketch(graph: Graph, chance: Random) -> Sketch:
+def _sketch(graph: ActivationGraph, chance: Random) -> Sketch:
     activation = graph.activation
-    rise, shift = round_step(frame([graph.function.heights]), 8), round_step(graph.span, 10)
+    rise, shift = round_step(y_range([graph.function.heights]), 8), round_step(graph.span, 10)
     up, along = written(rise), written(shift)
 
     def at(x: Node) -> Node:

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from scratchgen.classroom.curves import Graph, graph
+from scratchgen.classroom.curves import ActivationGraph, graph
+from scratchgen.classroom.handout.catalogue_notes import NOTES, CatalogueNote
 from scratchgen.classroom.handout.exercises import Exercises, exercises
-from scratchgen.classroom.handout.numbers import places_for, round_numbers, rounded
-from scratchgen.classroom.handout.running import results, traces
-from scratchgen.classroom.handout.stories import STORIES, Story
-from scratchgen.classroom.handout.worked import Worked, worked_examples
+from scratchgen.classroom.handout.number_format import places_for, round_numbers, rounded
+from scratchgen.classroom.handout.script_runs import results, traces
+from scratchgen.classroom.handout.worked_examples import WorkedExample, worked_examples
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.formula.activation import Activation
 from scratchgen.support.errors import InputError
@@ -20,9 +20,9 @@ _FEWEST_INPUTS = 8  # for a worked example and the exercises
 @dataclass(frozen=True)
 class Lesson:
     blocks: Blocks
-    graph: Graph
+    graph: ActivationGraph
     table: list[tuple[float, float, float]]  # x, the result and the slope
-    worked: list[Worked]
+    worked: list[WorkedExample]
     exercises: Exercises
 
     @property
@@ -30,9 +30,9 @@ class Lesson:
         return self.blocks.activation
 
     @property
-    def story(self) -> Story | None:
+    def story(self) -> CatalogueNote | None:
         definition = self.activation.definition
-        return STORIES.get(definition.name) if definition.in_catalogue else None
+        return NOTES.get(definition.name) if definition.in_catalogue else None
 
     @property
     def title(self) -> str:

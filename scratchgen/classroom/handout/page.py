@@ -6,7 +6,14 @@ from functools import cache
 from jinja2 import Environment
 from markupsafe import Markup
 
-from scratchgen.classroom.handout import by_hand, drawing, facts, formulas, numbers, worked
+from scratchgen.classroom.handout import (
+    block_pictures,
+    building_steps,
+    graph_in_words,
+    number_format,
+    typeset_formulas,
+    worked_examples,
+)
 from scratchgen.classroom.handout.comparison import comparison
 from scratchgen.classroom.handout.lesson import Lesson
 from scratchgen.classroom.plot import Size, plot_svg
@@ -42,19 +49,19 @@ def _plot(
 @cache
 def _environment() -> Environment:
     environment = new_environment()
-    environment.filters.update(written=numbers.written)
+    environment.filters.update(written=number_format.written)
     environment.globals.update(
         Names=Names,
-        block_count=drawing.block_count,
-        building_steps=by_hand.building_steps,
-        changed_block=drawing.changed_block,
-        facts=facts.facts,
-        figures=drawing.figures,
-        formulas=formulas.formulas,
-        page_parts=drawing.page_parts,
+        block_count=block_pictures.block_count,
+        building_steps=building_steps.building_steps,
+        changed_block=block_pictures.changed_block,
+        facts=graph_in_words.facts,
+        figures=block_pictures.figures,
+        formulas=typeset_formulas.formulas,
+        page_parts=block_pictures.page_parts,
         plot=_plot,
-        step_outcome=worked.step_outcome,
-        step_picture=worked.step_picture,
-        where=facts.where,
+        step_outcome=worked_examples.step_outcome,
+        step_picture=worked_examples.step_picture,
+        where=graph_in_words.where,
     )
     return environment

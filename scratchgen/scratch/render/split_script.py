@@ -16,16 +16,16 @@ _STAND_IN_WIDTH = 90
 
 
 @dataclass(frozen=True)
-class Part:
+class ScriptPart:
     letter: str  # empty for the part that has the hat
     blocks: Expression | Stack
 
 
-def parts(script: Script, width: float, height: float) -> list[Part]:
+def parts(script: Script, width: float, height: float) -> list[ScriptPart]:
     """The hat's part, and then the others. Only a very long name can leave one too wide."""
     cutter = _Cutter(width, height)
     main = cutter.fitted((script.hat, *script.body), 0)
-    return [Part("", main), *cutter.parts]
+    return [ScriptPart("", main), *cutter.parts]
 
 
 def _swapped(block: Block, old: Block, new: Block) -> Block:
@@ -46,7 +46,7 @@ def _letters() -> Iterator[str]:
 class _Cutter:
     width: float
     height: float
-    parts: list[Part] = field(default_factory=list)
+    parts: list[ScriptPart] = field(default_factory=list)
     letters: Iterator[str] = field(default_factory=_letters)
 
     def fitted(self, stack: Stack, depth: int) -> Stack:
@@ -83,6 +83,6 @@ class _Cutter:
         return bar
 
     def _cut(self, blocks: Block | Stack) -> Block:
-        self.parts.append(Part(next(self.letters), blocks))
+        self.parts.append(ScriptPart(next(self.letters), blocks))
         shape = OPCODES[blocks.opcode].shape if isinstance(blocks, Block) else "stack"
         return Block(STAND_IN, fields={"LETTER": self.parts[-1].letter, "SHAPE": shape})

@@ -3,7 +3,6 @@
 Lengths are in the editor's workspace units. Menus inside slots and blocks' icons are not drawn.
 """
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -13,6 +12,7 @@ from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.opcodes import ARGUMENT_MARK, FIELD_KINDS, OPCODES, Slot
 from scratchgen.scratch.sb3.encode import slot_kinds
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Signature, Variable
+from scratchgen.support.text_width import text_width
 
 # Stands for blocks that are drawn elsewhere. Its field LETTER names them.
 STAND_IN = "stand_in"
@@ -37,16 +37,6 @@ _PROTOTYPE = "#ff4d6a"
 _TYPED = "#3b4252"
 _MARK = ' class="marked" stroke="#0b3fd6" stroke-width="5"'
 
-# Helvetica's widths in thousandths of the size. Text is fitted to them, whatever font draws it.
-_WIDTHS = {
-    letter: width
-    for width, letters in {
-        222: "ijl'|", 278: " !,./:;I[\\]ft", 333: "()-`r{}", 389: '*"', 469: "^", 500: "Jcksvxyz",
-        584: "+<=>~", 611: "FTZ", 667: "&ABEKPSVXY", 722: "CDHNRUw", 778: "GOQ", 833: "Mm",
-        944: "%W@",
-    }.items()
-    for letter in letters
-}  # fmt: skip
 _FONT_SIZE = 16
 _SIGNS = {"+": 16, "-": 15, "*": 20, "/": 16.5, "<": 16, ">": 16, "=": 16}  # and their baselines
 _GAP, _RIM = 8, 4
@@ -164,9 +154,7 @@ def _parts(signature: Signature) -> list[str | Slot]:
 
 
 def _words(text: str, colour: str = "#fff") -> Picture:
-    wide = (unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    widths = (1000 if w else _WIDTHS.get(letter, 556) for letter, w in zip(text, wide, strict=True))
-    width = round(sum(widths) * _FONT_SIZE / 1000, 1)
+    width = round(text_width(text, _FONT_SIZE), 1)  # it is fitted to this, whatever font draws it
     if text in _SIGNS:  # larger than the editor's, since on paper they would be specks
         place = f'x="{width / 2:g}" y="{_SIGNS[text]}" text-anchor="middle" font-size="24"'
         return Picture(width, 16, f'<text {place} fill="{colour}">{escape(text)}</text>')

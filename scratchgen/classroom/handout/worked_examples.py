@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from scratchgen.classroom.handout.drawing import alone
-from scratchgen.classroom.handout.running import Step, way
+from scratchgen.classroom.handout.block_pictures import alone
+from scratchgen.classroom.handout.script_runs import Step, way
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Expression, Literal, Value
 
@@ -17,13 +17,13 @@ _DIGITS = 5
 
 
 @dataclass(frozen=True)
-class Worked:
+class WorkedExample:
     x: float
     steps: list[Step]
     is_shortened: bool  # whether the innermost or the first blocks are left out
 
 
-def worked_examples(traces: Mapping[float, list[Step]]) -> list[Worked]:
+def worked_examples(traces: Mapping[float, list[Step]]) -> list[WorkedExample]:
     """The longest way through the script that can be shown whole and, if it is short, another."""
 
     def dullness(x: float) -> tuple[int, float]:
@@ -36,11 +36,11 @@ def worked_examples(traces: Mapping[float, list[Step]]) -> list[Worked]:
     return [_worked(x, traces[x]) for x in (first, *others[:has_room])]
 
 
-def _worked(x: float, steps: list[Step]) -> Worked:
+def _worked(x: float, steps: list[Step]) -> WorkedExample:
     is_shortened = len(steps) > _MOST_STEPS
     while len(steps) > _MOST_STEPS and (deepest := max(step.depth for step in steps)) > 1:
         steps = [step for step in steps if step.depth < deepest]
-    return Worked(x, steps[-_MOST_STEPS:], is_shortened)
+    return WorkedExample(x, steps[-_MOST_STEPS:], is_shortened)
 
 
 def step_picture(step: Step) -> Markup:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from scratchgen.classroom.handout.numbers import written
+from scratchgen.classroom.handout.number_format import written
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.tree import Block, Expression, Literal, Script, Stack
 
@@ -21,7 +21,7 @@ _LONGEST_NUMBER = 8  # characters; no one could spot a slip in a longer one
 
 
 @dataclass(frozen=True)
-class Change:
+class ScriptChange:
     script: Script
     old: str
     new: str
@@ -31,9 +31,9 @@ class Change:
         return self.old[-1].isdigit()
 
 
-def changes(script: Script) -> Iterator[Change]:
+def changes(script: Script) -> Iterator[ScriptChange]:
     for body, old, new in _in_stack(script.body):
-        yield Change(replace(script, body=body), old, new)
+        yield ScriptChange(replace(script, body=body), old, new)
 
 
 def _in_stack(body: Stack) -> Iterator[tuple[Stack, str, str]]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from scratchgen.classroom.handout.changes import CHANGED, Change
+from scratchgen.classroom.handout.script_changes import CHANGED, ScriptChange
 from scratchgen.scratch.opcodes import OPCODES
-from scratchgen.scratch.render.split_script import Part, parts
+from scratchgen.scratch.render.split_script import ScriptPart, parts
 from scratchgen.scratch.render.svg import picture
 from scratchgen.scratch.tree import Block, Literal, Script, walk
 
@@ -26,12 +26,12 @@ def block_count(script: Script) -> int:
     return sum(isinstance(node, Block) and bool(node.inputs) for node in walk(script.body))
 
 
-def page_parts(script: Script) -> list[Part]:
+def page_parts(script: Script) -> list[ScriptPart]:
     """None for a script that is too long to be worth printing."""
     return parts(script, _WIDTH, _HEIGHT) if block_count(script) <= _MOST_BLOCKS else []
 
 
-def figures(shown: list[Part], *, marked: bool = False) -> list[Figure]:
+def figures(shown: list[ScriptPart], *, marked: bool = False) -> list[Figure]:
     drawn = ((part.letter, picture(part.blocks, CHANGED * marked)) for part in shown)
     return [Figure(letter, Markup(each.svg(SCALE))) for letter, each in drawn]
 
@@ -41,7 +41,7 @@ def alone(block: Block) -> Markup:
     return Markup(picture([block] if is_statement else block).svg(SCALE))
 
 
-def changed_block(change: Change) -> Markup:
+def changed_block(change: ScriptChange) -> Markup:
     """Just the block that was changed, with dots for anything large inside it."""
     block = next(n for n in walk(change.script.body) if isinstance(n, Block) and n.id == CHANGED)
     large = (name for name, held in block.inputs.items() if picture(held).width > _WIDTH / 4)

@@ -3,7 +3,7 @@
 import math
 from decimal import ROUND_HALF_UP, Decimal
 
-from scratchgen.classroom.curves import ticks
+from scratchgen.charts.ticks import ticks
 from scratchgen.formula.lookup import Span
 
 _LARGEST_IN_FULL = 1e9

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from scratchgen.classroom.handout.drawing import block_count
+from scratchgen.classroom.handout.block_pictures import block_count
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.render.svg import PALETTE, family
 from scratchgen.scratch.tree import Block, Script, Variable, walk

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Story:
+class CatalogueNote:
     title: str
     special: str
     question: str  # for the teacher to ask the class
@@ -12,8 +12,8 @@ class Story:
     note: str = ""
 
 
-STORIES = {
-    "remoid": Story(
+NOTES = {
+    "remoid": CatalogueNote(
         "REMOID",
         "William Loffler invented REMOID for MiniGPT, a language model that he built entirely in "
         "Scratch. REMOID lets a hundredth of a negative number leak through, so the neuron can "
@@ -26,7 +26,7 @@ STORIES = {
         "k = 0.9. So at x = 2 his table says 1.00 and his formula 1.29. Both make a good "
         "activation: try each!",
     ),
-    "identity": Story(
+    "identity": CatalogueNote(
         "Identity",
         "Identity does nothing at all: whatever goes in comes out. Its graph is a straight line, "
         "with a slope of 1 everywhere. It is used at the very end of a network whose answer can be "
@@ -35,7 +35,7 @@ STORIES = {
         "Double a number, then add 3, then multiply by 5. Could one neuron do all that?",
         "Yes: it is 10 times the number, plus 15. Without a bend, more layers add nothing.",
     ),
-    "binary_step": Story(
+    "binary_step": CatalogueNote(
         "Binary step",
         "This is a light switch. Below zero it is off, and gives 0. At zero and above it is on, "
         "and gives 1. The first artificial neurons worked like this. The trouble is that both "
@@ -43,7 +43,7 @@ STORIES = {
         "Can you tell from the result whether x was 0.1 or 100?",
         "No: both give 1. That lost clue is why networks moved on to curves with a slope.",
     ),
-    "binary_perceptron": Story(
+    "binary_perceptron": CatalogueNote(
         "Binary perceptron",
         "This neuron votes yes or no. It gives 1 for any number above zero, and 0 for the rest, so "
         "a tie at exactly zero counts as no. It is named after the perceptron, a machine of the "
@@ -51,7 +51,7 @@ STORIES = {
         "Which one input tells it apart from the binary step?",
         "Zero. The binary step gives 1 there, and this gives 0.",
     ),
-    "sigmoid": Story(
+    "sigmoid": CatalogueNote(
         "Sigmoid",
         "The sigmoid is a dimmer switch. It squeezes every number, however large, to between 0 and "
         "1, so its result can be read as a chance: near 0 is “surely not”, 0.5 is “no idea” and "
@@ -60,7 +60,7 @@ STORIES = {
         "What do the results for 2 and −2 add up to? Try another pair.",
         "Always 1, like the chances of yes and no.",
     ),
-    "tanh": Story(
+    "tanh": CatalogueNote(
         "Tanh",
         "Tanh (say “tanch”) squeezes every number to between −1 and 1, along a curve like a "
         "stretched S. It keeps the sign: negative stays negative, and zero stays zero. Small "
@@ -68,7 +68,7 @@ STORIES = {
         "If you know the result for 2, what is the result for −2?",
         "The same with a minus sign: the curve looks the same after half a turn.",
     ),
-    "arctan": Story(
+    "arctan": CatalogueNote(
         "Arctan",
         "Think of a ramp that rises x metres for each metre forwards. Arctan gives its angle. "
         "However steep the ramp, it never quite stands upright, so the result stays between about "
@@ -77,7 +77,7 @@ STORIES = {
         "What angle is a ramp with x = 1?",
         "45 degrees, which is about 0.785 radians.",
     ),
-    "softsign": Story(
+    "softsign": CatalogueNote(
         "Softsign",
         "Softsign divides a number by one more than its own size. So 1 becomes a half, 3 becomes "
         "three quarters and 9 becomes nine tenths. The result creeps towards 1, or towards −1, "
@@ -85,7 +85,7 @@ STORIES = {
         "Which input gives 0.99?",
         "99, because 99 ÷ 100 = 0.99.",
     ),
-    "isru": Story(
+    "isru": CatalogueNote(
         "ISRU",
         "ISRU is short for “inverse square root unit”. It squeezes every number to between −1 and "
         "1 along an S-shaped curve, using only a square root. Draw a right-angled triangle that is "
@@ -93,7 +93,7 @@ STORIES = {
         "Why can the result never reach 1?",
         "The longest side of the triangle is always longer than its height.",
     ),
-    "isrlu": Story(
+    "isrlu": CatalogueNote(
         "ISRLU",
         "ISRLU is short for “inverse square root linear unit”. It lets positive numbers through "
         "unchanged. Negative numbers slide down a curve that levels off just above −1, so one "
@@ -101,7 +101,7 @@ STORIES = {
         "How does the dashed line show that there is no corner at zero?",
         "It has no jump: the slope is 1 on both sides of zero.",
     ),
-    "relu": Story(
+    "relu": CatalogueNote(
         "ReLU",
         "ReLU (say “ray-loo”) is a one-way door. Positive numbers walk straight through, and "
         "negative ones become 0. That single bend is enough: with many of them, a network can "
@@ -110,7 +110,7 @@ STORIES = {
         "What do you get if you add the results for x and for −x?",
         "The size of x, without its sign: two ReLUs make a V shape.",
     ),
-    "leaky_relu": Story(
+    "leaky_relu": CatalogueNote(
         "Leaky ReLU",
         "Leaky ReLU is a door that does not quite shut. Positive numbers go through unchanged, and "
         "a hundredth of each negative number leaks through. The left half of the graph looks flat, "
@@ -118,7 +118,7 @@ STORIES = {
         "Which input gives −1?",
         "−100. Unlike ReLU, you can always work back from the result to the input.",
     ),
-    "softplus": Story(
+    "softplus": CatalogueNote(
         "Softplus",
         "Softplus is a ramp with its corner sanded smooth. Far to the left it is nearly 0, and far "
         "to the right it is nearly x. It is always above zero, which suits things that cannot be "
@@ -127,7 +127,7 @@ STORIES = {
         "Does the dashed line look like another activation?",
         "It is exactly the sigmoid.",
     ),
-    "bent_identity": Story(
+    "bent_identity": CatalogueNote(
         "Bent identity",
         "Take a straight ruler and bend it gently in the middle. Far to the left the slope is "
         "nearly a half, and far to the right nearly one and a half. It is never flat, so a neuron "
@@ -135,7 +135,7 @@ STORIES = {
         "Can two different inputs give the same result?",
         "No. The curve always climbs, so it passes each height only once.",
     ),
-    "sinusoid": Story(
+    "sinusoid": CatalogueNote(
         "Sinusoid",
         "This is a wave, like your height on a big wheel. It rises to 1, falls to −1 and repeats "
         "about every 6.28 steps, for ever. Networks use it for things that repeat, such as sounds "
@@ -144,7 +144,7 @@ STORIES = {
         "Where is the slope zero?",
         "At every peak and every dip. The slope is the same wave, moved to the left.",
     ),
-    "sinc": Story(
+    "sinc": CatalogueNote(
         "Sinc",
         "Sinc (say “sink”) looks like the ripples from a stone dropped in a pond: one tall peak, "
         "and waves that fade on both sides. It divides a wave by x. No one can divide by zero, so "
@@ -153,7 +153,7 @@ STORIES = {
         "Why do the ripples get smaller?",
         "The wave stays between −1 and 1, and is divided by a larger and larger number.",
     ),
-    "gaussian": Story(
+    "gaussian": CatalogueNote(
         "Gaussian",
         "The Gaussian is shaped like a bell. It gives 1 at zero, and fades quickly towards 0 on "
         "both sides. Most activations ask “is this number big?”, but this one asks “is this number "
@@ -161,7 +161,7 @@ STORIES = {
         "Why do 2 and −2 give the same result?",
         "The script starts by multiplying x by itself, and both give 4.",
     ),
-    "rrelu": Story(
+    "rrelu": CatalogueNote(
         "RReLU",
         "The first R is for “randomised”. Positive numbers pass unchanged, and part of each "
         "negative number leaks through. While the network trains, that part is picked at random, "
@@ -170,7 +170,7 @@ STORIES = {
         "Set the variable for training to 1, and try −4 several times. What can come out?",
         "Anything from about −1.33 to −0.5.",
     ),
-    "gelu": Story(
+    "gelu": CatalogueNote(
         "GELU",
         "GELU works like a gate that opens gradually. Large positive numbers pass almost whole, "
         "large negative ones are almost blocked, and those in between get partly through. That "
@@ -179,7 +179,7 @@ STORIES = {
         "Where is the bottom of the dip, and what is the slope there?",
         "Near x = −0.75, at about −0.17. The slope is 0, as at the bottom of any smooth dip.",
     ),
-    "gelu_tanh": Story(
+    "gelu_tanh": CatalogueNote(
         "GELU (tanh form)",
         "This is a look-alike of GELU, a smooth ramp with a small dip that many language models "
         "use. The real GELU takes dozens of blocks. This one takes under ten, and is never more "
@@ -188,7 +188,7 @@ STORIES = {
         "When is a close copy better than the exact thing?",
         "When it is much quicker and the difference does not matter, as in a network that learns.",
     ),
-    "silu": Story(
+    "silu": CatalogueNote(
         "SiLU",
         "SiLU, also called Swish, lets each number decide how much of itself gets through. A large "
         "positive number keeps nearly all of itself, and a large negative one keeps almost "
@@ -196,7 +196,7 @@ STORIES = {
         "Can two different inputs give the same result?",
         "Yes, one on each side of the dip, whose bottom is near x = −1.28.",
     ),
-    "mish": Story(
+    "mish": CatalogueNote(
         "Mish",
         "Mish was made by Diganta Misra in 2019, by joining two older activations, softplus and "
         "tanh. Large positive numbers pass almost unchanged. Small negative ones make a dip, down "
@@ -205,7 +205,7 @@ STORIES = {
         "Where is the dashed line below zero, and what does the curve do there?",
         "To the left of about −1.19. There the curve goes downhill as x grows.",
     ),
-    "elu": Story(
+    "elu": CatalogueNote(
         "ELU",
         "ELU is short for “exponential linear unit”. Positive numbers pass unchanged. Negative "
         "ones go down a slide that levels off just above −1. Having some negative results keeps "
@@ -213,7 +213,7 @@ STORIES = {
         "Which changes the result more: going from −1 to −2, or from −4 to −5?",
         "From −1 to −2, by about 0.23 against 0.01.",
     ),
-    "selu": Story(
+    "selu": CatalogueNote(
         "SELU",
         "SELU makes positive numbers about 5% larger, and bends negative ones towards a floor near "
         "−1.76. Its two long numbers are no accident. They were worked out so that, in a "
@@ -222,7 +222,7 @@ STORIES = {
         "What would happen to a number that was doubled in each of 20 layers?",
         "It would grow about a million times. SELU is tuned to stop that kind of drift.",
     ),
-    "celu": Story(
+    "celu": CatalogueNote(
         "CELU",
         "CELU lets positive numbers through, and curves negative ones down towards a floor. Its "
         "setting α (say “alpha”) chooses how deep the floor is. Whatever depth you choose, the two "
@@ -231,7 +231,7 @@ STORIES = {
         "What would the curve look like if α were tiny?",
         "Almost like ReLU: the floor would be just below zero.",
     ),
-    "prelu": Story(
+    "prelu": CatalogueNote(
         "PReLU",
         "PReLU is two straight lines that meet at zero. Positive numbers pass unchanged, and "
         "negative ones shrink to a quarter. The P is for “parametric”: in many networks the "
@@ -240,7 +240,7 @@ STORIES = {
         "What do you get if the 0.25 becomes 0? Or 1?",
         "With 0 it is ReLU. With 1 it is a straight line, with no bend at all.",
     ),
-    "relu6": Story(
+    "relu6": CatalogueNote(
         "ReLU6",
         "ReLU6 has a floor and a ceiling. Negative numbers become 0, numbers above 6 become 6, and "
         "those in between pass unchanged. Because the results are never large, they can be stored "
@@ -248,7 +248,7 @@ STORIES = {
         "For which inputs can the neuron learn?",
         "Only between 0 and 6. Everywhere else the slope is 0.",
     ),
-    "hardtanh": Story(
+    "hardtanh": CatalogueNote(
         "Hard tanh",
         "Hard tanh keeps a number between two walls, as the edge of the stage stops a sprite. "
         "Below −1 it gives −1, above 1 it gives 1, and in between nothing changes. “Hard” means "
@@ -257,7 +257,7 @@ STORIES = {
         "Where might you use the same blocks in a game?",
         "Wherever a number has limits: health, speed, or a position on the stage.",
     ),
-    "hardsigmoid": Story(
+    "hardsigmoid": CatalogueNote(
         "Hard sigmoid",
         "This is a floor, a ramp and a landing. It gives 0 up to −3, climbs steadily to 1 at 3, "
         "and then stays there. It is a copy of the smooth sigmoid curve made with a ruler, and "
@@ -265,7 +265,7 @@ STORIES = {
         "Why does the script divide by 6?",
         "The ramp has to climb 1 while x goes from −3 to 3, which is 6 steps.",
     ),
-    "hardswish": Story(
+    "hardswish": CatalogueNote(
         "Hard swish",
         "Hard swish multiplies x by a gate. The gate is shut up to −3, opens steadily, and is wide "
         "open from 3 on. That makes two straight lines joined by a curve with a small dip. It was "
@@ -273,7 +273,7 @@ STORIES = {
         "Where is the bottom of the dip?",
         "At x = −1.5, halfway between the zeros at −3 and 0. The result there is −0.375.",
     ),
-    "hardshrink": Story(
+    "hardshrink": CatalogueNote(
         "Hard shrink",
         "Hard shrink ignores whispers. Any number from −0.5 to 0.5 becomes 0, and all others pass "
         "unchanged. That clears away faint noise and keeps strong signals as they are. The price "
@@ -281,7 +281,7 @@ STORIES = {
         "Can the result ever be 0.3?",
         "No. It is either 0, or more than 0.5 away from 0.",
     ),
-    "softshrink": Story(
+    "softshrink": CatalogueNote(
         "Soft shrink",
         "Soft shrink charges every number a fee: it moves 0.5 closer to zero. A number that cannot "
         "pay simply becomes 0. So faint noise disappears, and larger signals get through a little "
@@ -289,7 +289,7 @@ STORIES = {
         "Which input gives 2? Which gives −2?",
         "2.5 and −2.5.",
     ),
-    "tanhshrink": Story(
+    "tanhshrink": CatalogueNote(
         "Tanh shrink",
         "Tanh shrink pulls every number towards zero. Small numbers lose nearly everything, and "
         "large ones lose about 1. So the curve is almost flat in the middle and nearly a straight "
@@ -297,7 +297,7 @@ STORIES = {
         "Without any blocks, about what does it give for 100?",
         "99: so far out, it takes off almost exactly 1.",
     ),
-    "logsigmoid": Story(
+    "logsigmoid": CatalogueNote(
         "Log sigmoid",
         "Log sigmoid hands out penalty points, so its result is always below zero. A large "
         "positive x costs almost nothing, while a very negative x costs about as much as x itself. "
@@ -306,7 +306,7 @@ STORIES = {
         "What does “no idea”, x = 0, cost?",
         "About 0.693: more than a good guess, and much less than a confident wrong one.",
     ),
-    "threshold": Story(
+    "threshold": CatalogueNote(
         "Threshold",
         "Threshold is the height bar at a fairground ride. A number above 1 gets through "
         "unchanged. Any other number, even exactly 1, is turned away and becomes 0. That makes a "
@@ -314,7 +314,7 @@ STORIES = {
         "Which activation do you get if the bar is lowered to 0?",
         "ReLU. The jump shrinks to nothing, and leaves a corner.",
     ),
-    "quick_gelu": Story(
+    "quick_gelu": CatalogueNote(
         "Quick GELU",
         "This is a quick sketch of GELU, a smooth ramp with a small dip that many language models "
         "use. Each number is multiplied by a gate that is nearly shut for negative numbers and "
@@ -323,7 +323,7 @@ STORIES = {
         "What happens to the curve if 1.702 becomes 100?",
         "The gate snaps open at zero, and the curve looks just like ReLU.",
     ),
-    "squared_relu": Story(
+    "squared_relu": CatalogueNote(
         "Squared ReLU",
         "Negative numbers become 0, and positive ones are multiplied by themselves. So 0.5 shrinks "
         "to 0.25, while 5 grows to 25: quiet signals get quieter and loud ones get louder. The "
@@ -331,7 +331,7 @@ STORIES = {
         "Which inputs come out unchanged?",
         "Only 0 and 1.",
     ),
-    "snake": Story(
+    "snake": CatalogueNote(
         "Snake",
         "Snake is a straight line with a wave on top, so it wriggles uphill like a soft staircase. "
         "It was invented for things that both grow and repeat, like the sales of a shop that gets "

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from scratchgen.classroom.breaks import Break
-from scratchgen.classroom.curves import Curve, Graph
-from scratchgen.classroom.handout.numbers import places_for, rounded, written
+from scratchgen.classroom.curves import ActivationGraph, Curve
+from scratchgen.classroom.handout.number_format import places_for, rounded, written
 from scratchgen.formula.lookup import Span
 from scratchgen.support.phrases import listing
 
 _MOST_NAMED = 4
 
 
-def facts(graph: Graph) -> list[str]:
+def facts(graph: ActivationGraph) -> list[str]:
     """Sentences about the part of the function that the graph shows."""
     curve = graph.function
     places = places_for(curve.heights)
