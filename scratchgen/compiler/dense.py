@@ -1,0 +1,382 @@
+"""The blocks of a dense layer: output = weights × input + bias, and its gradients.
+
+    layer = Dense("dense", inputs=64, outputs=32, binding=Binding("1", input="pixels"))
+    Sprite("Net", layer.scripts(), lists=layer.lists(weights, bias))
+
+`NAME weights` holds a row of `inputs` numbers for each output, as PyTorch's `Linear.weight` does,
+and `NAME bias` a number for each output. The other lists have the names of any list block. They may
+hold several samples end to end. An input that is not a whole number of samples gives no output.
+
+| Block                | Does                                                                     |
+|----------------------|--------------------------------------------------------------------------|
+| `NAME forward`       | Fills the output                                                         |
+| `NAME backward`      | `pass back`, and adds to `NAME weights gradient` and `NAME bias gradient` |
+| `NAME learn (rate)`  | Takes a step against those gradients, and clears them                    |
+| `NAME pass back`     | Only fills the input gradient                                            |
+| `NAME update (rate)` | Takes the step straight from the output gradient, at a third of the cost |
+
+Each block costs about the same in the official VM, and an argument a little less than a variable.
+So a helper block is handed a run of one factor's numbers as arguments, and loops over the other's.
+"""
+
+import math
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from scratchgen.compiler.names import UNBOUND, Binding, Names
+from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat, signature
+from scratchgen.scratch.tree import (
+    Expression,
+    List,
+    Operand,
+    Script,
+    Signature,
+    Statements,
+    Variable,
+)
+from scratchgen.support.errors import InputError
+
+MOST_WEIGHTS = 200_000  # the items that a Scratch list holds
+_WEIGHTS_A_TURN = 8
+
+
+def total(terms: Iterable[Expression]) -> Expression:
+    """Added in halves, so that a long sum does not nest deeply."""
+    parts = list(terms)
+    half = len(parts) // 2
+    return total(parts[:half]) + total(parts[half:]) if half else parts[0]
+
+
+def after(first: Expression, distance: int) -> Expression:
+    return first + distance if distance else first
+
+
+@dataclass(frozen=True)
+class Dense:
+    name: str
+    inputs: int
+    outputs: int
+    binding: Binding = UNBOUND
+    has_bias: bool = True
+    counters: str = ""  # starts the names of its variables, for layers that share them
+    run: int = 64  # the most numbers that a helper block takes: fewer is smaller, and slower
+
+    def __post_init__(self) -> None:
+        if min(self.inputs, self.outputs) < 1:
+            raise InputError("A dense layer needs at least one input and one output.")
+        if (count := self.inputs * self.outputs) > MOST_WEIGHTS:
+            raise InputError(
+                f"A dense layer with {self.inputs:,} inputs and {self.outputs:,} outputs has "
+                f"{count:,} weights, and a Scratch list holds {MOST_WEIGHTS:,}."
+            )
+        names = self.names
+        lists = [names.input, names.output, names.output_gradient, names.input_gradient]
+        if names.input in lists[1:] or names.output_gradient == names.input_gradient:
+            raise InputError("A dense layer cannot write into a list that it reads. Use two lists.")
+
+    @property
+    def names(self) -> Names:
+        return Names(self.name, self.binding)
+
+    @property
+    def weights(self) -> List:
+        return List(self._own("weights"))
+
+    @property
+    def bias(self) -> List:
+        return List(self._own("bias"))
+
+    @property
+    def parameters(self) -> dict[List, int]:
+        """The lists that are learnt, with their lengths."""
+        sizes = {self.weights: self.inputs * self.outputs}
+        return sizes | {self.bias: self.outputs} if self.has_bias else sizes
+
+    @property
+    def forward(self) -> Signature:
+        return signature(self._own("forward"))
+
+    @property
+    def backward(self) -> Signature:
+        return signature(self._own("backward"))
+
+    @property
+    def pass_back(self) -> Signature:
+        return signature(self._own("pass back"))
+
+    @property
+    def learn(self) -> Signature:
+        return signature(f"{self._own('learn')} %s", "rate")
+
+    @property
+    def update(self) -> Signature:
+        return signature(f"{self._own('update')} %s", "rate")
+
+    def random_weights(self, seed: int = 0) -> list[float]:
+        """As PyTorch starts them: even between ±1 / sqrt(inputs)."""
+        draw, most = random.Random(seed), 1 / math.sqrt(self.inputs)
+        return [round(draw.uniform(-most, most), 6) for _ in range(self.inputs * self.outputs)]
+
+    def lists(
+        self, weights: Sequence[float], bias: Sequence[float] | None = None
+    ) -> dict[str, Sequence[float]]:
+        """What the layer's own lists hold at first, by name. The bias is 0 unless it is given."""
+        given = {self.weights: weights, self.bias: [0] * self.outputs if bias is None else bias}
+        for items, size in self.parameters.items():
+            if len(given[items]) != size:
+                raise InputError(
+                    f"'{items.name}' needs {size:,} numbers, not {len(given[items]):,}."
+                )
+        return {items.name: given[items] for items in self.parameters} | {
+            gradient_of(items).name: [0] * size for items, size in self.parameters.items()
+        }
+
+    def scripts(self) -> list[Script]:
+        """The five blocks of the table above, in its order, and then their helpers."""
+        backward = self._outer_product(self.backward, gradient_of, self.pass_back())
+        update = self._outer_product(self.update, lambda items: items, (), 0 - argument("rate"))
+        groups = self.forward_scripts(), backward, [self._learn()], self.pass_back_scripts(), update
+        return [group[0] for group in groups] + [each for group in groups for each in group[1:]]
+
+    def forward_scripts(self) -> list[Script]:
+        names, bias = self.names, self.bias if self.has_bias else None
+        return self._product(
+            self.forward,
+            names.input,
+            (self.inputs, 1),
+            names.output,
+            (self.outputs, self.inputs),
+            bias,
+        )
+
+    def pass_back_scripts(self) -> list[Script]:
+        source, target = self.names.output_gradient, self.names.input_gradient
+        return self._product(
+            self.pass_back, source, (self.outputs, self.inputs), target, (self.inputs, 1), None
+        )
+
+    def batch_backward_scripts(
+        self, batches: Sequence[int], most: int, *, is_first: bool = False
+    ) -> list[Script]:
+        """In place of `backward`, for a batch of samples: twice as fast, as it adds them up first.
+
+        It replaces the gradients, and does not add to them. Each of `batches`, in rising order, is
+        a number of samples that gets a loop of its own, and `most` is the most that there can be.
+        A first layer needs no input gradient.
+        """
+        names, longest = self.names, batches[-1]
+        sample, unit, place = map(self._variable, ("sample", "unit", "place"))
+        weights, bias = gradient_of(self.weights), gradient_of(self.bias)
+        helpers: list[Script] = []
+
+        def each_output(count: int, *, is_adding: bool) -> Statements:
+            """For `count` samples. Any past the last read as blank, and so count as 0."""
+            words = f"backward for {count}{' more' * is_adding}"
+            helper, held = self._helper(words, count, "start")
+            sums = total(x * names.input.item(after(self._at, n * self.inputs)) for n, x in held)
+            store = _increase(weights, place, sums) if is_adding else weights.add(sums)
+            summed = total(x for _, x in held)
+            store_bias = _increase(bias, unit, summed) if is_adding else bias.add(summed)
+            helpers.append(
+                define(
+                    helper,
+                    self._at.set(argument("start")),
+                    repeat(self.inputs, [place.change(1)] * is_adding, store, self._at.change(1)),
+                    [store_bias] * self.has_bias,
+                )
+            )
+            first = sample * self.outputs + unit
+            gradients = (
+                names.output_gradient.item(after(self._from, n * self.outputs)) for n, _ in held
+            )
+            call = helper(sample * self.inputs + 1, *gradients)
+            return [
+                unit.set(0),
+                repeat(self.outputs, unit.change(1), self._from.set(first), call),
+            ]
+
+        samples = names.input.length() / self.inputs
+        last = each_output(longest, is_adding=False)
+        for count in reversed(batches[:-1]):
+            last = if_else(samples - sample > count, last, each_output(count, is_adding=False))
+        body: Statements = [sample.set(0), last]
+        if most > longest:
+            earlier = [sample.change(-longest), place.set(0), each_output(longest, is_adding=True)]
+            body = [
+                self._turns.set(mathop("floor", (samples - 1) / longest)),
+                sample.set(self._turns * longest),
+                last,
+                repeat(self._turns, earlier),
+            ]
+        clear = [gradient_of(items).clear() for items in self.parameters]
+        if is_first:
+            return [define(self.backward, clear, body), *helpers]
+        return [
+            define(self.backward, self.pass_back(), clear, body),
+            *helpers,
+            *self.pass_back_scripts(),
+        ]
+
+    def _product(
+        self,
+        block: Signature,
+        source: List,
+        across: tuple[int, int],
+        target: List,
+        down: tuple[int, int],
+        bias: List | None,
+    ) -> list[Script]:
+        """`across` and `down` are a sample's length in each list, and its stride in the weights."""
+        (length, stride), (results, step) = across, down
+        size = self._run_size(length)
+        unit = self._variable("unit")
+        words = block.proccode.removeprefix(self.name).removesuffix(self.binding.label).strip()
+        store: Statements
+        loop: Statements
+        if size == length:
+            helper, held = self._helper(f"{words} with", size)
+            sums = total(x * self.weights.item(after(self._at, n * stride)) for n, x in held)
+            store = (
+                [unit.change(1), target.add(sums + bias.item(unit))] if bias else target.add(sums)
+            )
+            loop = [self._at.set(1), [unit.set(0)] * bool(bias)]
+            each_sample = self._each_run(source, length, helper)
+        else:
+            helper, held = self._helper(f"{words} with", size, "start")
+            sums = total(x * self.weights.item(after(self._at, n * stride)) for n, x in held)
+            store = [unit.change(1), _increase(target, unit, sums)]
+            loop = [self._at.set(argument("start")), unit.set(target.length() - results)]
+            start = target.add(bias.item(target.length() % results + 1) if bias else 0)
+            each_sample = [repeat(results, start), self._each_run(source, length, helper, stride)]
+        return [
+            define(block, target.clear(), self._each_sample(source, length, each_sample)),
+            define(helper, loop, repeat(results, store, self._at.change(step))),
+        ]
+
+    def _outer_product(
+        self,
+        block: Signature,
+        target_of: Callable[[List], List],
+        first: Statements,
+        factor: Expression | None = None,
+    ) -> list[Script]:
+        """Adds each output's gradient times each input, to the gradients or to the weights."""
+        names, size = self.names, self._run_size(self.inputs, _WEIGHTS_A_TURN * 4)
+        unit, place, amount = map(self._variable, ("unit", "place", "amount"))
+        words = "backward with" if factor is None else "update with"
+        helper, held = self._helper(words, size, "start", *(["factor"] if factor else []))
+        more = [factor] if factor else []
+
+        def each_output(times: Expression | None, *body: Statements) -> Statements:
+            gradient = names.output_gradient.item(place + unit)
+            found = amount.set(gradient * times if times else gradient + 0)
+            return [unit.set(0), repeat(self.outputs, unit.change(1), found, body)]
+
+        weights = target_of(self.weights)
+        row = (_increase(weights, after(self._at, n), amount * x) for n, x in held)
+        each_sample: Statements = [
+            self._each_run(names.input, self.inputs, helper, 1, *more, most=size),
+            [each_output(factor, _increase(target_of(self.bias), unit, amount))] * self.has_bias,
+            place.change(self.outputs),
+        ]
+        fits = (names.input.length() * self.outputs).equals(
+            names.output_gradient.length() * self.inputs
+        )
+        samples = self._each_sample(names.input, self.inputs, each_sample)
+        return [
+            define(block, first, place.set(0), if_(fits, samples)),
+            define(
+                helper,
+                self._at.set(argument("start")),
+                each_output(
+                    factor and argument("factor"),
+                    if_(~amount.equals(0), row),  # as half are, behind a ReLU
+                    self._at.change(self.inputs),
+                ),
+            ),
+        ]
+
+    def _learn(self) -> Script:
+        def step(items: List) -> Statements:
+            gradient, at = gradient_of(items), self._at
+            moved = items.item(at) - argument("rate") * gradient.item(at)
+            return [at.change(1), items.replace(at, moved), gradient.replace(at, 0)]
+
+        def steps(items: List, size: int) -> Statements:
+            turns, left = divmod(size, _WEIGHTS_A_TURN) if size > 100 else (0, size)
+            unrolled = [repeat(turns, [step(items)] * _WEIGHTS_A_TURN)] if turns else []
+            return [self._at.set(0), unrolled, [repeat(left, step(items))] if left else []]
+
+        return define(self.learn, (steps(*each) for each in self.parameters.items()))
+
+    def _each_sample(self, source: List, length: int, body: Statements) -> Statements:
+        """`_from` is the place of the next number of `source`."""
+        is_whole = (source.length() % length).equals(0)
+        return [
+            self._from.set(1),
+            self._turns.set(source.length() / length * is_whole),
+            repeat(self._turns, body),
+        ]
+
+    def _each_run(
+        self,
+        source: List,
+        length: int,
+        helper: Signature,
+        stride: int | None = None,
+        *more: Expression,
+        most: int | None = None,
+    ) -> Statements:
+        """Hands one sample to a helper, a run at a time, each with its start in the weights."""
+        size, start = self._run_size(length, most), self._variable("start")
+        full, left = divmod(length, size)
+
+        def call(count: int) -> Statements:
+            numbers: list[Operand] = [source.item(after(self._from, n)) for n in range(count)]
+            leading = [] if stride is None else [start, *more]
+            return [helper(*leading, *numbers, *[0] * (size - count)), self._from.change(count)]
+
+        if stride is None:
+            return call(size)
+        runs = repeat(full, call(size), start.change(size * stride))
+        return [start.set(1), runs, call(left) if left else ()]
+
+    def _run_size(self, length: int, most: int | None = None) -> int:
+        """One that divides the length if that is nearly as long: else the last run is padded."""
+        runs = math.ceil(length / min(most or self.run, self.run))
+        even = (count for count in range(runs, runs * 3 // 2 + 1) if length % count == 0)
+        return math.ceil(length / next(even, runs))
+
+    def _helper(
+        self, words: str, size: int, *leading: str
+    ) -> tuple[Signature, list[tuple[int, Expression]]]:
+        held = [f"x{n + 1}" for n in range(size)]
+        helper = signature(self._own(words) + " %s" * (len(leading) + size), *leading, *held)
+        return helper, list(enumerate(map(argument, held)))
+
+    def _own(self, words: str) -> str:
+        return f"{self.name} {words} {self.binding.label}".rstrip()
+
+    def _variable(self, word: str) -> Variable:
+        return Variable(f"{self.counters or self.name} {word}")
+
+    @property
+    def _at(self) -> Variable:
+        return self._variable("item")
+
+    @property
+    def _from(self) -> Variable:
+        return self._variable("source item")
+
+    @property
+    def _turns(self) -> Variable:
+        return self._variable("turn count")
+
+
+def gradient_of(items: List) -> List:
+    return List(f"{items.name} gradient")
+
+
+def _increase(items: List, index: Expression, amount: Expression) -> Statements:
+    return items.replace(index, items.item(index) + amount)
