@@ -13,9 +13,10 @@ from typing import Any, TypeAlias
 from scratchgen.formula import syntax
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.catalogue import catalogue
+from scratchgen.formula.dialects import python
 from scratchgen.formula.nodes import Definition, Equation, X, is_constant
 from scratchgen.formula.reader import NAME_LIMIT, constant_value, read_definitions
-from scratchgen.formula.resolve import Resolver, keyword_argument
+from scratchgen.formula.resolve import OnSlip, Resolver, keyword_argument
 from scratchgen.formula.scope import Scope
 from scratchgen.formula.statements import Statement, statements
 from scratchgen.formula.truth import Truth
@@ -137,9 +138,12 @@ def _meaning(spec: Spec, span: Span | None, next_step: NextStep) -> list[Activat
             return [chosen]
         advice = did_you_mean(in_file["member"], scope.definitions)
         raise InputError(f"{path} does not define '{in_file['member']}'.{advice}")
+    if python.is_function_name(text):
+        text += "()" if text.rpartition(".")[2][0].isupper() else "(x)"
     if chosen := _named(text, catalogue()):
         return [chosen]
-    if _NAMED.fullmatch(text) and "(" not in text and not re.search(r"\b[xX]\b", text):
+    has_x = re.search(r"(?<![A-Za-z_])[xX](?![A-Za-z_])|ˣ", text)
+    if _NAMED.fullmatch(text) and "(" not in text and not has_x:
         advice = did_you_mean(text, catalogue().names()) or " 'scratchgen list' shows them all."
         raise InputError(f"There is no activation called '{text}'.{advice}")
     if text.lower().endswith(SCRATCH_SUFFIXES):
@@ -147,9 +151,9 @@ def _meaning(spec: Spec, span: Span | None, next_step: NextStep) -> list[Activat
             f"{text} stands where an activation belongs. Check the order with --help: compare "
             "takes a project after --project."
         )
-    if re.search(r"\.[A-Za-z]\w{1,6}$", text):
+    if re.search(r"\.(?!pi$)[A-Za-z]\w{1,6}$", text):
         raise InputError(f"{text} is not a file of formulas: those end in .act.")
-    found = statements(re.sub(r"^y\s*=(?!=)", "", text))
+    found = statements(re.sub(r"^([\s$]*)y\s*=(?!=)", r"\1", text))
     if len(found) == 1 and not syntax.equals_sign(syntax.tokenize(found[0])):
         return [_bare_formula(found[0])]
     return _all_of(_user_scope(text, None, span), "The activation given")
@@ -166,11 +170,12 @@ def _user_scope(
         if next_step and not definition.name.startswith("_"):
             next_step(Activation(definition, definition.name, span=span))
 
+    on_slip: OnSlip = "note" if filename else "refuse"
     try:
-        scope = read_definitions(source, filename, catalogue(), verify)
+        scope = read_definitions(source, filename, catalogue(), verify, on_slip)
     except InputError:
-        if next_step:
-            read_definitions(source, filename, catalogue(), look_ahead)  # raises the longer list
+        if next_step:  # raises the longer list
+            read_definitions(source, filename, catalogue(), look_ahead, on_slip)
         raise
     for definition in scope.public():
         if catalogue().find(definition.name):
@@ -200,7 +205,7 @@ def _named(text: str, scope: Scope, *, own: bool = False) -> Activation | None:
         return None
     resolver = Resolver(statement, scope, {"x": X})
     tree: Any = resolver.parse(tokens)
-    if tree.data != "call":
+    if tree.data != "call" or re.search(r"\b(inplace|approximate) *=", text):
         return None
     trees = [each for each in tree.children[3:] if each is not None]
     if trees and not keyword_argument(trees[0]):

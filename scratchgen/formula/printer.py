@@ -1,5 +1,6 @@
 """Formulas and definitions as text that reads back as the same tree."""
 
+from scratchgen.formula import slips
 from scratchgen.formula.nodes import (
     COMPARISONS,
     CONSTANTS,
@@ -12,12 +13,13 @@ from scratchgen.formula.nodes import (
     Number,
     Op,
     definitions_used,
+    is_op,
 )
 
 # How tightly each form binds.
 _CHOICE, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(10)
 _INFIX = {"or": _OR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
-_LONGEST = 5000  # nodes; a derived formula can repeat its parts without end
+LONGEST = 5000  # nodes; a derived formula can repeat its parts without end
 
 
 def number_text(value: float) -> str:
@@ -26,7 +28,13 @@ def number_text(value: float) -> str:
 
 
 def formula_text(node: Node) -> str:
-    return _text(node, _CHOICE) if node.size <= _LONGEST else "(too long to write out)"
+    return _text(node, _CHOICE) if node.size <= LONGEST else "(too long to write out)"
+
+
+def part_text(node: Node, *, before: str) -> str:
+    """Compact text that keeps its meaning before the sign `^`, `/`, `*` or `+`."""
+    tightest = _ATOM if before == "^" or _ends_like_a_slip(before, node, node) else _INFIX[before]
+    return _text(node, tightest).replace(" * ", "*").replace(" / ", "/")
 
 
 def head_text(definition: Definition) -> str:
@@ -68,6 +76,18 @@ def _text(node: Node, tightest: int) -> str:
     return text if binding >= tightest else f"({text})"
 
 
+def _ends_like_a_slip(sign: str, left: Node, right: Node) -> bool:
+    if sign == "/":
+        while is_op(left, "*", "/", "neg"):
+            left = left.children[-1]
+        return slips.cuts_exponent_short(left)
+    if sign in ("+", "-") and is_op(left, "+", "-"):
+        before, left = left.children
+        if slips.cuts_both_short(before, left, right):
+            return True
+    return sign in ("+", "-") and slips.cuts_divisor_short(left, right)
+
+
 def _form(node: Node) -> tuple[str, int]:
     match node:
         case Number(value):
@@ -94,7 +114,8 @@ def _form(node: Node) -> tuple[str, int]:
             return f"{_text(left, _SUM)} {sign} {_text(right, _SUM)}", _COMPARE
         case Op(sign, (left, right)) if sign in _INFIX:
             binding = _INFIX[sign]
-            return f"{_text(left, binding)} {sign} {_text(right, binding + 1)}", binding
+            start = _text(left, _ATOM if _ends_like_a_slip(sign, left, right) else binding)
+            return f"{start} {sign} {_text(right, binding + 1)}", binding
         case Op(name, ()) if name in CONSTANTS:
             return name, _ATOM
     assert isinstance(node, Op)

@@ -1,15 +1,17 @@
 """From the text of an `.act` file to its definitions."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from lark import ParseTree, Token
 
 from scratchgen.formula import syntax
+from scratchgen.formula.dialects.tokens import made
 from scratchgen.formula.exact import constant
 from scratchgen.formula.expand import expand
 from scratchgen.formula.nodes import FUNCTIONS, Definition, Draw, Equation, Name, Node
-from scratchgen.formula.resolve import Resolver, keyword_argument
+from scratchgen.formula.resolve import OnSlip, Resolver, keyword_argument
 from scratchgen.formula.scope import Scope
 from scratchgen.formula.statements import Statement, statements
 from scratchgen.support.errors import InputError, did_you_mean
@@ -24,6 +26,7 @@ def read_definitions(
     filename: str | None = None,
     outer: Scope | None = None,
     verify: Callable[[Definition], None] = lambda definition: None,
+    on_slip: OnSlip = "accept",
 ) -> Scope:
     """Read a whole file, and report all its faulty definitions in one error."""
     scope = Scope(outer)
@@ -34,8 +37,9 @@ def read_definitions(
     broken: set[str] = set()
     for statement in found:
         words = statement.text.replace("'", " ").replace("(", " ").split()
+        words = words[words[0] in ("def", "define") :] if words else []
         try:
-            _read_statement(statement, scope)
+            _read_statement(statement, scope, on_slip, alone=len(found) == 1)
         except InputError as error:
             # What only fails for using a faulty definition has no fault of its own to report.
             if not any(f"Unknown name '{name}'" in str(error) for name in broken):
@@ -59,17 +63,32 @@ def constant_value(resolver: Resolver, where: ParseTree, node: Node) -> float:
     return value
 
 
-def _read_statement(statement: Statement, scope: Scope) -> None:
-    typed = syntax.tokenize(statement)
+def _with_head(statement: Statement, tokens: list[Token], *, alone: bool) -> list[Token]:
+    """`y = 2x` defines y(x), and a formula that has a file to itself defines f(x)."""
+    if not re.search(r"(?<![^\W\d])[xX]|ˣ", statement.text) and "'" not in tokens[:2]:
+        return tokens
+    equals = syntax.equals_sign(tokens)
+    if equals and "(" not in tokens[:equals]:
+        return [*tokens[:equals], *made("( x )", tokens[0]), *tokens[equals:]]
+    if tokens and alone and equals is None:
+        return [*made("f ( x ) =", tokens[0]), *tokens]
+    return tokens
+
+
+def _read_statement(statement: Statement, scope: Scope, on_slip: OnSlip, *, alone: bool) -> None:
+    typed = _with_head(statement, syntax.tokenize(statement), alone=alone)
     tokens = [token for token in typed if token != "surrogate"]
     surrogate = len(tokens) < len(typed)
     equals = syntax.equals_sign(tokens)
-    resolver = Resolver(statement, scope, {})
+    resolver = Resolver(statement, scope, {}, on_slip)
     if tokens and tokens[0].type == "NAME" and tokens[0].lower() in FUNCTIONS and equals:
         raise resolver.error(tokens[0], f"'{tokens[0]}' is built in. Choose another name.")
     head: Any = equals and syntax.parse(statement, tokens[:equals], ())
     if not equals or head.data != "call" or head.children[3] is None:
-        raise resolver.error(typed[0], "A definition looks like this: name(x) = formula")
+        raise statement.error(
+            syntax.start(typed[0]) if typed else 0,
+            "A definition looks like this: name(x) = formula",
+        )
     name, primes, _, variable, *parameter_trees = head.children
     if variable.data != "name":
         raise resolver.error(variable, f"The input's name comes first, as in {name}(x).")
@@ -80,7 +99,9 @@ def _read_statement(statement: Statement, scope: Scope) -> None:
     if primes:
         definition = _owner_of_derivative(resolver, scope, name, primes, parameter_trees)
         names = {**_names(definition.parameters), input_name: definition.variable}
-        definition.derivative = _equation(statement, scope, names, body, surrogate=surrogate)
+        definition.derivative = _equation(
+            statement, scope, names, body, on_slip, surrogate=surrogate
+        )
         return
     if name in scope.definitions:
         line = scope.definitions[name].function.line
@@ -96,7 +117,7 @@ def _read_statement(statement: Statement, scope: Scope) -> None:
         if parameter in (input_name, *parameters):
             raise resolver.error(tree, f"'{parameter}' is named twice.")
         parameters[parameter] = default
-    function = _equation(statement, scope, _names([input_name, *parameters]), body)
+    function = _equation(statement, scope, _names([input_name, *parameters]), body, on_slip)
     notes = _notes(statement.comments)
     scope.add(Definition(str(name), Name(input_name), parameters, function, **notes))
 
@@ -153,10 +174,11 @@ def _equation(
     scope: Scope,
     names: dict[str, Node],
     tokens: list[Token],
+    on_slip: OnSlip,
     *,
     surrogate: bool = False,
 ) -> Equation:
-    resolver = Resolver(statement, scope, names)
+    resolver = Resolver(statement, scope, names, on_slip)
     cut = next((i for i in range(len(tokens)) if tokens[i : i + 2] == ["computed", "as"]), None)
     plain = resolver.read(resolver.parse(tokens[:cut]))
     computed = None if cut is None else resolver.read(resolver.parse(tokens[cut + 2 :]))

@@ -1,16 +1,20 @@
-"""From a parse tree to nodes: what each name means, and which readings are too doubtful."""
+"""From a parse tree to nodes: what each name and each call means."""
 
 import itertools
+import logging
 import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from lark import ParseTree, Token, Tree
 
 from scratchgen.formula import syntax
+from scratchgen.formula.dialects import functions, python
+from scratchgen.formula.dialects.pieces import cover_everything
+from scratchgen.formula.doubts import Doubts
 from scratchgen.formula.nodes import (
     CONDITIONS,
     FUNCTIONS,
@@ -22,27 +26,34 @@ from scratchgen.formula.nodes import (
     is_op,
     op,
 )
+from scratchgen.formula.printer import LONGEST
 from scratchgen.formula.scope import Scope
 from scratchgen.formula.statements import Statement
 from scratchgen.support.errors import InputError, did_you_mean
 
+# What to do about `x^1/2`. A saved formula keeps the meaning that it has always had.
+OnSlip: TypeAlias = Literal["refuse", "note", "accept"]
+
 _CONSTANTS = {"pi": op("pi"), "π": op("pi"), "e": op("e")}
 _OTHER_NAMES = {"√": "sqrt", "ceiling": "ceil", "sgn": "sign", "clip": "clamp"}
-_OTHER_SIGNS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^"}
-# The nearest known name would be a different function: cos is no stand-in for cosh.
-_WRITTEN_OUT = {
-    "sinh": "(e^x - e^-x) / 2", "cosh": "(e^x + e^-x) / 2", "sech": "2 / (e^x + e^-x)",
-    "asinh": "ln(x + sqrt(x^2 + 1))", "atanh": "ln((1 + x) / (1 - x)) / 2",
-    "asin": "atan(x / sqrt(1 - x^2))", "acos": "pi/2 - atan(x / sqrt(1 - x^2))",
-    "erfc": "1 - erf(x)", "expm1": "e^x - 1", "log1p": "ln(1 + x)", "log2": "ln(x) / ln(2)",
-    "exp2": "2^x", "cbrt": "sign(x) * |x|^(1/3)",
-}  # fmt: skip
+_OTHER_SIGNS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^", "%": "mod"}
+
+_log = logging.getLogger("scratchgen")
 
 
 class Resolver:
     """Reads the formulas of one statement."""
 
-    def __init__(self, statement: Statement, scope: Scope, variables: Mapping[str, Node]) -> None:
+    def __init__(
+        self,
+        statement: Statement,
+        scope: Scope,
+        variables: Mapping[str, Node],
+        on_slip: OnSlip = "refuse",
+    ) -> None:
+        self._on_slip = on_slip
+        self._read: dict[int, tuple[ParseTree, Node]] = {}  # Doubts asks for parts again
+        self._is_code = python.is_code(statement)
         self._statement = statement
         self._scope = scope
         self._variables = {**_CONSTANTS, **variables}
@@ -70,6 +81,8 @@ class Resolver:
                 has = definition.parameters_phrase
                 raise self.error(tree, f"Too many values for {definition.name}: {has}.")
             name = str(keyword or known[position])
+            if name not in known and functions.OTHER_PARAMETERS.get(name) in known:
+                name = functions.OTHER_PARAMETERS[name]
             if name not in known:
                 raise self.error(tree, definition.no_such_parameter(name))
             if name in given or sign != "=":
@@ -97,9 +110,19 @@ class Resolver:
             case "raised", [base, exponent]:
                 return self._node(base) ** _superscript(exponent)
             case "binary", [left, sign, right]:
-                if sign == "/":
-                    self._refuse_run_after_slash(tree, left, right)
-                return op(_OTHER_SIGNS.get(sign, str(sign)), self._node(left), self._node(right))
+                if id(tree) not in self._read:
+                    self._read[id(tree)] = tree, self._binary(left, sign, right)
+                return self._read[id(tree)][1]
+            case "when", [_, condition, _, then, otherwise]:
+                return op("if", self._condition(condition), self._node(then), self._node(otherwise))
+            case "let", [name, value, _, rest]:
+                variables = {**self._variables, str(name): self._node(value)}
+                inner = Resolver(self._statement, self._scope, variables, self._on_slip)
+                return self._printable(tree, inner._node(rest))
+            case "pieces", [_, *pieces]:
+                return self._pieces(tree, [piece.children for piece in pieces])
+            case "method", [owner, name, *arguments]:
+                return self._call(tree, name, None, [owner, *filter(None, arguments)])
             case "run", _:
                 return self._run(parts)
             case "comparison", _:
@@ -119,25 +142,61 @@ class Resolver:
         for spelled in (name, name.lower()):
             if spelled in self._variables:
                 return self._variables[spelled]
-        if name.lower() in (*FUNCTIONS, *_OTHER_NAMES, "log") or self._scope.find(name):
-            raise self.error(name, f"'{name}' needs brackets, as in {name}(x).")
-        raise self._unknown(name)
+        if name.lower() == "log":
+            raise self._which_log(name)
+        if count := self._argument_count(name):
+            example = ("x", "x, 2", "x > 0, x, 0" if name == "where" else "x, 0, 1")[count - 1]
+            raise self.error(name, f"'{name}' needs brackets, as in {name}({example}).")
+        raise self._unknown(name, None)
 
-    def _unknown(self, name: Token) -> InputError:
-        known = [*self._variables, *FUNCTIONS, *self._scope.names()]
-        splits = [
-            f" Did you mean '{name[:cut]}*{name[cut:]}'?"
-            for cut in range(1, len(name))
-            if name[:cut] in self._variables and name[cut:] in known
-        ]
-        advice = splits[0] if splits else did_you_mean(name, known)
+    def _argument_count(self, name: str) -> int:
+        """The fewest that a function takes, or 0 if there is no such function."""
+        builtin, definition = self._function(name)
+        written = functions.WRITTEN_OUT.get(builtin)
+        count = functions.argument_count(written) if written else FUNCTIONS.get(builtin, 0)
+        return 1 if definition else count
+
+    def _unknown(self, name: Token, arguments: int | None) -> InputError:
+        """Only what would fit in its place is offered."""
+        callable_ = [*FUNCTIONS, *filter(str.isidentifier, self._scope.names())]
+        fitting = [each for each in callable_ if self._argument_count(each) == (arguments or 1)]
+        known = list(self._variables) if arguments is None else fitting
+        splits = []
+        for cut in range(1, len(name)):
+            first, rest = name[:cut], name[cut:]
+            if first in self._variables and rest in known:
+                splits.append(f"{first}*{rest}")
+            elif arguments is None and first in fitting and rest in known:
+                splits.append(f"{first}({rest})")
+        advice = f" Did you mean '{splits[0]}'?" if splits else did_you_mean(name, known)
+        if not advice and arguments is None and len(name) > 3:
+            advice = did_you_mean(name, fitting).replace("'?", "(x)'?")
         if re.match(r" +\w+\(.*\) *=", self._statement.text[name.end_pos :]):
             advice = " A name cannot hold a space: join its words with _."
         elif name.lower() == "x":
-            advice = " Only a number fits here."
-        elif not advice and name.type == "NAME":
+            advice = " Only a number fits here." if self._variables == _CONSTANTS else ""
+        elif not advice and arguments is None:
             advice = f" A parameter needs a value, as in f(x, {name} = 1) = …"
+            if "x" in self._variables and not re.search(r"(?<![^\W\d])x\b", self._statement.text):
+                advice = f" If that is the input, say so: f({name}) = …"
         return self.error(name, f"Unknown name '{name}'.{advice}")
+
+    def _which_log(self, name: Token) -> InputError:
+        choices = "Write log10(…) for Scratch's, in base 10, or ln(…) for Python's, in base e."
+        return self.error(name, f"'log' means different things. {choices}")
+
+    def _pieces(self, tree: ParseTree, pieces: list[Any]) -> Node:
+        *cases, (last, _, last_value) = pieces
+        if any(value is None for *_, value in cases):
+            raise self.error(tree, "Only the last case can do without a condition.")
+        conditions = [self._condition(condition) for condition, *_ in cases]
+        if last_value and not cover_everything([*conditions, self._condition(last)]):
+            message = "These cases may leave some x out. End with a value for all the others"
+            raise self.error(tree, f"{message}, as in {{x > 0: x, 0}}.")
+        node = self._node(last_value or last)
+        for condition, (*_, value) in zip(conditions[::-1], cases[::-1], strict=True):
+            node = op("if", condition, self._node(value), node)
+        return node
 
     def _condition(self, tree: ParseTree) -> Node:
         node = self._node(tree)
@@ -156,65 +215,128 @@ class Resolver:
     def _run(self, factors: list[Any], sign: str = "+") -> Node:
         """Factors side by side, as in `2x`."""
         nodes = [self._node(factor) for factor in factors]
-        for left, right in itertools.pairwise(factors):
-            between = self._statement.text[left.meta.end_pos : right.meta.start_pos]
-            if "\n" in between or self._text(right)[0] in "0123456789.":
-                raise self.error(right, "A sign such as * or + is missing before this.")
-            if left.data == "binary":
-                base, _, exponent = (self._text(part) for part in left.children)
-                whole, rest = self._text(left) + between + self._text(right), self._text(right)
-                readings = f"{base}^({exponent}*{rest})", f"({base}^{exponent})*{rest}"
-                raise self._ambiguous(right, whole, *readings)
+        Doubts(self._statement, self._node).refuse_unclear_factors(factors)
         return reduce(lambda left, right: left * right, nodes[1:], _signed(sign, nodes[0]))
 
-    def _refuse_run_after_slash(self, tree: ParseTree, left: ParseTree, right: Any) -> None:
-        run = right
-        while run.data == "unary":
-            run = run.children[1]
-        if run.data == "run":
-            self._run(run.children)  # its own faults come first
-            cut = run.children[1].meta.start_pos
-            top = self._text(left)
-            first = self._statement.text[right.meta.start_pos : cut].strip()
-            rest = self._statement.text[cut : right.meta.end_pos]
-            readings = f"{top}/({first}*{rest})", f"({top}/{first})*{rest}"
-            raise self._ambiguous(run.children[1], self._text(tree), *readings)
+    def _binary(self, left: Any, sign: Token, right: Any) -> Node:
+        first, second = self._node(left), self._node(right)
+        is_percent = sign == "%" and re.search(r"\d%$", self._statement.text[: sign.end_pos])
+        if is_percent and not self._is_code and right.data != "number":
+            raise self.error(sign, "Write a percentage as a decimal, and a remainder as mod(a, b).")
+        doubts = Doubts(self._statement, self._node)
+        if sign == "/":
+            doubts.refuse_run_after_slash(left, right)
+        if self._on_slip != "accept" and (slip := doubts.slip(left, sign, right, first, second)):
+            if self._on_slip == "refuse":
+                raise slip
+            _log.warning("Note: %s\nAs it stands, it means the second.", slip)
+        if sign == "//":
+            return op("floor", first / second)
+        return op(_OTHER_SIGNS.get(sign, str(sign)), first, second)
 
-    def _ambiguous(self, where: ParseTree, typed: str, first: str, second: str) -> InputError:
-        return self.error(where, f"'{typed}' can be read two ways. Write {first} or {second}.")
+    def _function(self, name: str) -> tuple[str, Definition | None]:
+        """A function's usual name, and its definition if it has one."""
+        usual = _OTHER_NAMES.get(name.lower(), name.lower())
+        if usual in FUNCTIONS:
+            return usual, None
+        if definition := self._scope.find(name):
+            return usual, definition
+        usual = functions.OTHER_NAMES.get(usual, usual)
+        usual = "ndtr" if name in functions.NORMAL_DISTRIBUTION else usual
+        is_catalogued = usual not in FUNCTIONS and usual not in functions.WRITTEN_OUT
+        return usual, self._scope.find(usual) if is_catalogued else None
 
     def _call(
         self, tree: ParseTree, name: Token, primes: Token | None, arguments: list[ParseTree]
     ) -> Node:
-        builtin = _OTHER_NAMES.get(name.lower(), name.lower())
-        definition = None if builtin in FUNCTIONS else self._scope.find(name)
+        builtin, definition = self._function(name)
+        written = functions.WRITTEN_OUT.get(builtin)
+        is_own = definition and not definition.in_catalogue
+        if self._is_code and builtin in functions.IN_PYTHON and not is_own:
+            written, definition = functions.IN_PYTHON[builtin], None
         if definition:
-            self.refuse_decimal_commas(arguments, range(1, len(definition.parameters) + 2))
-            if primes and len(primes) > 1:
-                raise self.error(primes, "Only first derivatives can be used.")
-            if not arguments or keyword_argument(arguments[0]):
-                raise self.error(tree, f"{name} needs its input first, as in {name}(x).")
-            settings = self.settings(definition, arguments[1:])
-            values = (self._node(arguments[0]), *settings.values())
-            return Call(definition, bool(primes), values, tuple(settings))
-        if builtin == "log":
-            choices = "Write log10(…) for Scratch's, in base 10, or ln(…) for Python's, in base e."
-            raise self.error(name, f"'log' means different things. {choices}")
-        if builtin in _WRITTEN_OUT:
-            advice = f"For {builtin}(x), write {_WRITTEN_OUT[builtin]}"
-            raise self.error(name, f"There is no {builtin} here. {advice}")
-        if builtin not in FUNCTIONS:
-            raise self._unknown(name)
+            return self._use(tree, name, definition, primes, arguments)
+        if builtin == "log" and len(arguments) == 2 and self._is_code:
+            written = "ln(a) / ln(b)"
+        elif base := re.fullmatch(r"log_([0-9]+)", builtin):
+            written = f"ln(a) / ln({base[1]})"
+        elif builtin == "log" and not written:
+            raise self._which_log(name)
+        elif builtin in functions.CASTS and arguments:
+            return self._node(arguments[0])
+        elif builtin not in FUNCTIONS and not written:
+            raise self._unknown(name, len(arguments))
         if primes:
             raise self.error(primes, f"Only activations take a prime. Write out {name}'s slope.")
-        count = FUNCTIONS[builtin]
+        if builtin == "clamp" and (clamped := self._clamp_by_name(arguments)):
+            return clamped
+        count = functions.argument_count(written) if written else FUNCTIONS[builtin]
         allowed = range(count, 100 if builtin in ("min", "max") else count + 1)
         self.refuse_decimal_commas(arguments, allowed)
         if len(arguments) not in allowed:
             wanted = "one value" if count == 1 else f"{count} values"
             raise self.error(name, f"{name} takes {wanted}, not {len(arguments)}.")
-        nodes = [self._node(argument) for argument in arguments]
+        conditions = count if builtin.startswith("logical_") else int(builtin == "where")
+        nodes = [*map(self._condition, arguments[:conditions])]
+        nodes += map(self._node, arguments[conditions:])
+        if builtin == "nthroot" and isinstance(degree := nodes[1], Number):
+            written = "sign(a) * |a|^(1/b)" if degree.value % 2 == 1 else "a^(1/b)"
+        if written:
+            return self._printable(tree, _filled_in(written, nodes))
         return reduce(lambda a, b: op(builtin, a, b), nodes) if count == 2 else op(builtin, *nodes)
+
+    def _use(
+        self,
+        tree: ParseTree,
+        name: Token,
+        definition: Definition,
+        primes: Token | None,
+        arguments: list[ParseTree],
+    ) -> Node:
+        for argument in list(arguments):  # PyTorch's options, which are no parameters here
+            keyword, _, value = keyword_argument(argument) or ("", "", argument)
+            if keyword in ("inplace", "approximate") and keyword not in definition.parameters:
+                if keyword == "approximate" and value.children == ["tanh"]:
+                    definition = self._scope.find(f"{definition.name}_tanh") or definition
+                arguments.remove(argument)
+        self.refuse_decimal_commas(arguments, range(1, len(definition.parameters) + 2))
+        if primes and len(primes) > 1:
+            raise self.error(primes, "Only first derivatives can be used.")
+        if not arguments or keyword_argument(arguments[0]):
+            raise self.error(tree, f"{name} needs its input first, as in {name}(x).")
+        settings = self.settings(definition, arguments[1:])
+        values = (self._node(arguments[0]), *settings.values())
+        return Call(definition, bool(primes), values, tuple(settings))
+
+    def _clamp_by_name(self, arguments: list[ParseTree]) -> Node | None:
+        """`clamp(x, min=0)` and `clip(x, 0, None)`. None for three plain values."""
+        given: dict[int, Node | None] = {}
+        is_plain = not (self._is_code and len(arguments) == 2)
+        for position, argument in enumerate(arguments):
+            keyword, _, value = keyword_argument(argument) or ("", "", argument)
+            if keyword not in functions.BOUNDS or (
+                keyword in self._variables and not self._is_code
+            ):
+                keyword, value = "", argument
+            text = self._statement.text[value.meta.start_pos : value.meta.end_pos]
+            is_open = text.lstrip("-") not in self._variables and position > 0
+            is_open = is_open and bool(re.fullmatch(r"None|-?(\w+\.)?inf", text))
+            given[functions.BOUNDS.get(keyword, position)] = None if is_open else self._node(value)
+            is_plain = is_plain and not keyword and not is_open
+        node, low, high = (given.get(position) for position in range(3))
+        if not node or len(given) < len(arguments) or max(given) > 2:
+            return None
+        if low and high:
+            return op("clamp", node, low, high)
+        if is_plain:
+            return None
+        return op("max", node, low) if low else op("min", node, high) if high else node
+
+    def _printable(self, tree: ParseTree, node: Node) -> Node:
+        """A block's comment must be able to hold what a short text stands for."""
+        if node.size > LONGEST:
+            raise self.error(tree, f"This is too long written out: the limit is {LONGEST:,} parts.")
+        return node
 
     def refuse_decimal_commas(self, arguments: Sequence[ParseTree], allowed: range) -> None:
         """Refuse `0,5` among arguments, unless it can only be two of them."""
@@ -222,12 +344,8 @@ class Resolver:
         if len(arguments) not in allowed or len(arguments) - 1 in allowed:
             for comma in syntax.DECIMAL_COMMA.finditer(self._statement.text):
                 if comma.end(1) in ends:
-                    raise syntax.decimal_comma(self._statement, comma)
-
-    def _text(self, part: ParseTree | Token) -> str:
-        if isinstance(part, Token):
-            return part
-        return self._statement.text[part.meta.start_pos : part.meta.end_pos]
+                    two = len(arguments) in allowed
+                    raise syntax.decimal_comma(self._statement, comma, two=two)
 
 
 def keyword_argument(tree: Any) -> tuple[Token, Token, ParseTree] | None:
@@ -236,6 +354,12 @@ def keyword_argument(tree: Any) -> tuple[Token, Token, ParseTree] | None:
         case "comparison", [left, sign, value] if left.data == "name" and sign in ("=", "~"):
             return left.children[0], sign, value
     return None
+
+
+def _filled_in(formula: str, arguments: Sequence[Node]) -> Node:
+    statement = Statement(formula, formula)
+    resolver = Resolver(statement, Scope(), dict(zip("abc", arguments, strict=False)), "accept")
+    return resolver.read(resolver.parse(syntax.tokenize(statement)))
 
 
 def _signed(sign: str, node: Node) -> Node:

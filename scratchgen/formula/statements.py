@@ -4,31 +4,20 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from scratchgen.formula import markup
 from scratchgen.formula.nodes import FUNCTIONS
 from scratchgen.support.errors import InputError
 
 STATEMENT_LIMIT = 4000  # characters
 
-# One character for one, so that a caret still lands under what was typed.
-_PLAIN_SIGNS = str.maketrans(
-    {
-        **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width forms
-        **dict.fromkeys("×·⋅∗•", "*"),
-        **dict.fromkeys("−–—‐‑", "-"),
-        **dict.fromkeys("÷∕⁄", "/"),
-        **dict.fromkeys("’‘′´ʼ", "'"),
-        **dict.fromkeys("\ufeff\u200b\u2060\u2061\t", " "),
-        "[": "(",
-        "]": ")",
-        "∼": "~",
-        "ˆ": "^",
-    }
-)
 _HEAD = re.compile(
     r"\s*(?:surrogate\s+)?(\w+)\s*'*\s*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)\s*=(?!=)"
 )
 _CARRIES_ON = re.compile(r"\s|\W|(if|else|and|or|computed|as|surrogate)\b")
 _UNFINISHED = re.compile(r"([-+*/^=(,<>~]|\b(if|else|and|or|not|computed|as))\s*$")
+_OPENS_CODE = re.compile(r"\s*(def|define)\s+\w+\s*\(")
+_IN_SCRIPT = re.compile(r"(set\b.*\bto\b|then\b|elif\b|end\s*$|return\b(?!.*\)\s*=[^=]))")
+_IMPORT = re.compile(r"^(import|from) (numpy|math|torch|scipy)\b", re.MULTILINE)
 _EXCERPT = 70  # characters shown on each side of a caret
 
 
@@ -41,6 +30,7 @@ class Statement:
     filename: str | None = None
     line: int = 1
     comments: list[str] = field(default_factory=list)  # the lines right above it
+    after_import: bool = False  # in a file that imports Python's maths
 
     @property
     def place(self) -> str:
@@ -58,6 +48,13 @@ class Statement:
         indent = sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in before)
         return InputError(f"{self._place_of(line)}{message}\n    {shown}\n    {' ' * indent}^")
 
+    def two_ways(self, start: int, end: int, first: str, second: str) -> InputError:
+        typed = " ".join(self.typed[start:end].split())
+        return self.error(start, f"'{typed}' can be read two ways. Write {first} or {second}.")
+
+    def mixed_number(self, start: int, end: int, whole: str, top: str, bottom: str) -> InputError:
+        return self.two_ways(start, end, f"({whole} + {top}/{bottom})", f"({whole}*{top}/{bottom})")
+
 
 def statements(source: str, filename: str | None = None) -> list[Statement]:
     """A statement runs on over the lines that cannot start another. A semicolon ends one too."""
@@ -65,8 +62,10 @@ def statements(source: str, filename: str | None = None) -> list[Statement]:
     comments: list[str] = []
     gap = ""
     ended = True
-    for number, line in enumerate(unicodedata.normalize("NFC", source).splitlines(), 1):
-        code, hash_sign, _ = line.translate(_PLAIN_SIGNS).partition("#")
+    source = markup.without_docstrings(unicodedata.normalize("NFC", source))
+    imports = bool(_IMPORT.search(source))
+    for number, line in enumerate(source.splitlines(), 1):
+        code, hash_sign, _ = markup.plain(line).partition("#")
         gap += "\n"
         if not code.strip():
             comments = [*comments, line[len(code) :].lstrip("#").strip()] if hash_sign else []
@@ -76,7 +75,7 @@ def statements(source: str, filename: str | None = None) -> list[Statement]:
             ended = ended or column > 0
             typed = line[column : column + len(piece)]
             if piece.strip() and (ended or _starts_afresh(piece, found[-1].text)):
-                found.append(Statement(typed, piece, filename, number, comments))
+                found.append(Statement(typed, piece, filename, number, comments, imports))
                 ended = False
             elif piece.strip():
                 found[-1].typed += gap + typed
@@ -90,7 +89,12 @@ def statements(source: str, filename: str | None = None) -> list[Statement]:
 
 
 def _starts_afresh(line: str, before: str) -> bool:
+    if _OPENS_CODE.match(line):
+        return True
+    if sum(map(before.count, "{⟦")) > sum(map(before.count, "}⟧")):
+        return False
     head = _HEAD.match(line)
     if head and not (line[0].isspace() and head[1] in FUNCTIONS):
         return True
-    return not _CARRIES_ON.match(line) and not _UNFINISHED.search(before.rstrip()[-10:])
+    carries_on = _CARRIES_ON.match(line) or _IN_SCRIPT.match(line)
+    return not carries_on and not _UNFINISHED.search(before.rstrip()[-10:])

@@ -8,25 +8,27 @@ from typing import Any
 
 from lark import Lark, ParseTree, Token, UnexpectedCharacters, UnexpectedToken
 
+from scratchgen.formula.dialects import latex, python, scratch
+from scratchgen.formula.dialects.tokens import ENDS_A_VALUE
 from scratchgen.formula.statements import Statement
 from scratchgen.support.errors import InputError
 
 DECIMAL_COMMA = re.compile(r"(?<![\w.])([0-9]+),([0-9]+)(?!\.?[0-9])")
 
-_ENDS_A_VALUE = {"NUMBER", "NAME", "RPAR", "BAR", "SUPERSCRIPT"}
 _ADVICE = {
-    "%": " For a remainder, write mod(a, b).",
     "?": " For a choice, write: a if condition else b.",
     ":": " For a choice, write: a if condition else b.",
-    "&": " Write 'and'.",
-    ".": " Functions need no prefix: write exp(x), not math.exp(x).",
+    "!": " There are no factorials. For the opposite of a condition, write 'not'.",
+    ".": " Functions need no prefix: write exp(x).",
 }
 
 
 @cache
 def _parser() -> Lark:
     grammar = files(__package__).joinpath("grammar.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", propagate_positions=True)
+    return Lark(
+        grammar, start=["start", "foreign"], parser="lalr", lexer="basic", propagate_positions=True
+    )
 
 
 def start(token: Token) -> int:
@@ -34,12 +36,18 @@ def start(token: Token) -> int:
 
 
 def tokenize(statement: Statement) -> list[Token]:
+    """The tokens, with a `def`, a `lambda` or a script in the shape of a definition."""
     try:  # `Lark.lex` would build a new lexer each time
-        lexer: Any = _parser().parse_interactive(statement.text).lexer_thread
-        return list(lexer.lex(None))
+        lexer: Any = _parser().parse_interactive(statement.text, "start").lexer_thread
+        tokens = list(lexer.lex(None))
     except UnexpectedCharacters as error:
-        message = f"A formula cannot hold {error.char!r}.{_ADVICE.get(error.char, '')}"
-        raise statement.error(error.pos_in_stream or 0, message) from None
+        raise _cannot_hold(statement, error.pos_in_stream or 0) from None
+    return scratch.definition(statement, python.definition(statement, tokens))
+
+
+def _cannot_hold(statement: Statement, position: int) -> InputError:
+    char = statement.text[position]
+    return statement.error(position, f"A formula cannot hold {char!r}.{_ADVICE.get(char, '')}")
 
 
 def equals_sign(tokens: Sequence[Token]) -> int | None:
@@ -56,7 +64,9 @@ def equals_sign(tokens: Sequence[Token]) -> int | None:
 
 def parse(statement: Statement, tokens: Sequence[Token], variables: Collection[str]) -> ParseTree:
     """Parse one formula. Before a bracket, a variable multiplies and any other name is called."""
-    parser = _parser().parse_interactive("")
+    tokens = latex.formula(statement, tokens, variables)
+    tokens = scratch.formula(statement, python.formula(statement, tokens), variables)
+    parser = _parser().parse_interactive("", "start")
     try:
         for token in _retagged(tokens, variables):
             parser.feed_token(token)
@@ -66,13 +76,16 @@ def parse(statement: Statement, tokens: Sequence[Token], variables: Collection[s
     return tree
 
 
-def decimal_comma(statement: Statement, comma: re.Match[str]) -> InputError:
+def decimal_comma(statement: Statement, comma: re.Match[str], *, two: bool = False) -> InputError:
+    """`two` says that there is room for two values where the comma stands."""
     whole, fraction = comma.groups()
-    return statement.error(
-        comma.end(1),
-        f"'{comma[0]}' can be read two ways. For one number, write {whole}.{fraction} "
-        f"or {whole}{fraction}; for two, write {whole}, {fraction} with a space.",
-    )
+    readings = [f"{whole}.{fraction}"]
+    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", comma[0]):
+        readings.append(whole + fraction)
+    if two:
+        readings.append(f"{whole}, {fraction}")
+    problem = "can be read two ways" if readings[1:] else "has a comma, and those are read two ways"
+    return statement.error(comma.end(1), f"'{comma[0]}' {problem}. Write {' or '.join(readings)}.")
 
 
 def _retagged(tokens: Sequence[Token], variables: Collection[str]) -> list[Token]:
@@ -85,7 +98,7 @@ def _retagged(tokens: Sequence[Token], variables: Collection[str]) -> list[Token
         elif kind == "RPAR" and len(open_bars) > 1:
             open_bars.pop()
         elif kind == "BAR":
-            closes = open_bars[-1] and retagged[-1].type in _ENDS_A_VALUE
+            closes = open_bars[-1] and retagged[-1].type in ENDS_A_VALUE
             open_bars[-1] += -1 if closes else 1
             kind = "BAR" if closes else "OPENING_BAR"
         elif kind == "NAME" and token.lower() not in variables:
@@ -104,14 +117,19 @@ def _unexpected(
         for comma in DECIMAL_COMMA.finditer(statement.text):
             if comma.end(1) == start(token):
                 return decimal_comma(statement, comma)
+        if token.type == "FOREIGN":
+            return _cannot_hold(statement, start(token))
+        if token.type == "PRIMES" and statement.text.count("'") > 1:
+            return statement.error(start(token), "A formula cannot hold text in quotes.")
         advice = " Write a choice as: a if condition else b." if token in ("if", "else") else ""
-        return statement.error(start(token), f"'{token}' does not fit here.{advice}")
+        typed = statement.typed[token.start_pos : token.end_pos]
+        return statement.error(start(token), f"'{typed}' does not fit here.{advice}")
     end = (tokens[-1].end_pos or 0) if tokens else len(statement.text.rstrip())
     kinds = [token.type for token in tokens]
     if kinds.count("LPAR") > kinds.count("RPAR"):
         return statement.error(end, "A closing bracket ')' is missing.")
     if kinds.count("BAR") % 2:
         return statement.error(end, "A closing bar '|' is missing.")
-    if kinds.count("IF") > kinds.count("ELSE"):
+    if kinds.count("IF") + kinds.count("WHEN") > kinds.count("ELSE"):
         return statement.error(end, "Every 'if' needs an 'else': a if condition else b.")
     return statement.error(end, "The formula stops too early.")

@@ -92,7 +92,7 @@ def test_values(formula, x, value):
         ("x if x > 0", ["else"]),
         ("1 if x else 0", ["comparison"]),
         ("x +", ["stops too early"]),
-        ("x % 2", ["mod("]),
+        ("50% x", ["percentage"]),
         ("x 2", ["missing"]),
         ("x * 1e999", ["too large"]),
         ("mod(x)", ["2 values"]),
@@ -232,14 +232,6 @@ def test_a_name_that_scratch_would_misread_is_refused(name):
 def test_a_surrogate_is_taken_on_trust_and_inherited(derivative):
     step, doubled = activations(f"s(x) = 1 if x > 0 else 0; {derivative}; g(x) = 2s(x)")
     assert (step.df(0), doubled.df(0)) == (0.25, 0.5)
-
-
-@pytest.mark.parametrize("name", ["sinh", "cosh", "asinh", "atanh", "asin", "acos", "erfc", "log2"])
-def test_a_missing_function_is_written_out_not_mistaken_for_its_neighbour(name):
-    with pytest.raises(InputError, match=f"There is no {name}") as refusal:
-        activation(f"{name}(x)")
-    offered = str(refusal.value).splitlines()[0].partition("write ")[2]
-    assert activation(offered).f(0.3) == pytest.approx(getattr(math, name)(0.3))
 
 
 def test_a_stated_derivative_may_take_either_side_of_a_corner():
