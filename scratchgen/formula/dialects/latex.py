@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 from lark import Token
 
@@ -17,6 +18,7 @@ from scratchgen.formula.dialects.tokens import (
     split,
     word,
 )
+from scratchgen.formula.nodes import DEPTH_LIMIT, TOO_DEEP
 from scratchgen.formula.statements import Statement
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -29,6 +31,8 @@ def is_latex(statement: Statement) -> bool:
 def formula(
     statement: Statement, typed: Sequence[Token], variables: Collection[str]
 ) -> list[Token]:
+    if max(accumulate((each == "{") - (each == "}") for each in typed), default=0) > DEPTH_LIMIT:
+        raise statement.error(0, TOO_DEEP)
     latex = is_latex(statement)
     tokens = [part for token in typed for part in _command_apart(statement, token)]
     if latex and word(tokens, len(tokens) - 1) in (".", ","):  # the sentence's own
