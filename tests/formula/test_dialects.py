@@ -162,7 +162,8 @@ def test_a_file_can_be_one_bare_formula(tmp_path):
     ("source", "value"),
     [
         ("f(x, lambda = 2, of = 3, then = 4, end = 5) = lambda x + of + then + end", 18),
-        ("_a(x) = x; pow(x) = x + 1; f(x) = pow(x)", 4),
+        ("f(x, then = 2) = x if then < 3 else 0", 3),
+        ("pow(x) = x + 1; f(x) = pow(x)", 4),
         ("sinh(x) = 7x; f(x) = sinh(x)", 21),
         ("log(x) = 2x; f(x) = log(x)", 6),
         ("f(x) = 2 mod(x, 2)", 2),

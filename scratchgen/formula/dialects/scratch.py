@@ -41,7 +41,7 @@ def definition(statement: Statement, tokens: list[Token]) -> list[Token]:
 def formula(
     statement: Statement, typed: Sequence[Token], variables: Collection[str]
 ) -> list[Token]:
-    tokens = _choices(_conditions(typed), variables)
+    tokens = _choices(_conditions(typed, variables), variables)
     for index in reversed(range(len(tokens))):
         token = word(tokens, index)
         if token.lower() in variables:
@@ -57,12 +57,13 @@ def formula(
     return tokens
 
 
-def _conditions(typed: Sequence[Token]) -> list[Token]:
+def _conditions(typed: Sequence[Token], variables: Collection[str]) -> list[Token]:
     """Pointed brackets are those where no comparison could stand."""
     tokens: list[Token] = []
     depth = 0
     for index, token in enumerate(typed):
-        follows_value = kind(tokens, len(tokens) - 1) in ENDS_A_VALUE and tokens[-1] != "then"
+        follows_then = word(typed, index - 1) == "then" and "then" not in variables
+        follows_value = kind(tokens, len(tokens) - 1) in ENDS_A_VALUE and not follows_then
         ends = word(typed, index + 1) in ("", ">", ")", "then", "and", "or", "else", "*", "/")
         opens, closes = token == "<" and not follows_value, token == ">" and depth > 0 and ends
         depth += opens - closes
