@@ -43,7 +43,7 @@ _LATEX = re.compile(
     r"|_\{(?P<subscript>\w+)\}"
     r"|\\(?P<command>[A-Za-z]+|[\\{}%,;:! ()]|$)"
 )
-_DOCSTRING = re.compile(r"^ *+r?(\"\"\"|''').*?\1", re.MULTILINE | re.DOTALL)
+_DOCSTRING = re.compile(r"^[^\S\n]*+r?(\"\"\"|''').*?\1", re.MULTILINE | re.DOTALL)
 _TRIMMINGS = re.compile(
     r"^\s*+(?:>>>|@[\w.]+.*|(?:from [\w.]+ )?import [\w.*]+(?: as \w+)?(?:, ?[\w.]+)*+ *(?:;|$))"
     r"|^```\w*|::[\w -]+"  # a fence round code, and a block's colour in scratchblocks
@@ -56,7 +56,8 @@ def without_docstrings(source: str) -> str:
 
 
 def plain(line: str) -> str:
-    line = _TRIMMINGS.sub(lambda found: " " * len(found[0]), line).translate(_PLAIN_SIGNS)
+    line = _TRIMMINGS.sub(lambda found: " " * len(found[0]), re.sub(r"\s", " ", line))
+    line = line.translate(_PLAIN_SIGNS)
     line = re.sub(r"(?<!\d)(\d++)\{,\}(\d+)", r" \1.\2 ", line)  # LaTeX's decimal comma
     return _LATEX.sub(_spelled_out, _QUOTED_SETTING.sub(r"\1 \2 ", line))
 

@@ -282,7 +282,8 @@ class Resolver:
         if builtin == "nthroot" and isinstance(degree := nodes[1], Number):
             written = "sign(a) * |a|^(1/b)" if degree.value % 2 == 1 else "a^(1/b)"
         if written:
-            return self._printable(tree, _filled_in(written, nodes))
+            scope = self._scope if builtin in functions.IN_PYTHON else Scope()
+            return self._printable(tree, _filled_in(written, nodes, scope))
         return reduce(lambda a, b: op(builtin, a, b), nodes) if count == 2 else op(builtin, *nodes)
 
     def _use(
@@ -356,9 +357,9 @@ def keyword_argument(tree: Any) -> tuple[Token, Token, ParseTree] | None:
     return None
 
 
-def _filled_in(formula: str, arguments: Sequence[Node]) -> Node:
+def _filled_in(formula: str, arguments: Sequence[Node], scope: Scope) -> Node:
     statement = Statement(formula, formula)
-    resolver = Resolver(statement, Scope(), dict(zip("abc", arguments, strict=False)), "accept")
+    resolver = Resolver(statement, scope, dict(zip("abc", arguments, strict=False)), "accept")
     return resolver.read(resolver.parse(syntax.tokenize(statement)))
 
 

@@ -17,7 +17,7 @@ _CARRIES_ON = re.compile(r"\s|\W|(if|else|and|or|computed|as|surrogate)\b")
 _UNFINISHED = re.compile(r"([-+*/^=(,<>~]|\b(if|else|and|or|not|computed|as))\s*$")
 _OPENS_CODE = re.compile(r"\s*(def|define)\s+\w+\s*\(")
 _IN_SCRIPT = re.compile(r"(set\b.*\bto\b|then\b|elif\b|end\s*$|return\b(?!.*\)\s*=[^=]))")
-_IMPORT = re.compile(r"^(import|from) (numpy|math|torch|scipy)\b", re.MULTILINE)
+_IMPORT = re.compile(r"^(import|from)\s(numpy|math|torch|scipy)\b", re.MULTILINE)
 _EXCERPT = 70  # characters shown on each side of a caret
 
 

@@ -142,13 +142,15 @@ def test_what_is_doubtful_is_refused(typed, words):
         activation(typed)
 
 
-def test_a_file_can_mix_them(tmp_path):
-    (tmp_path / "pasted.act").write_text(
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
+def test_a_file_can_mix_them(tmp_path, space):
+    text = (
         "import numpy as np\nfrom math import exp, log\n\ny = 2x+1\ny' = 2\n"
         '@torch.jit.script\ndef soft(x):\n    """Smooth; see #3.\n\nMore.\n    """\n'
         "    grown = exp(x)\n    return log(\n        1 + grown\n    )\n"
         "g\\left(x\\right)=\\frac{x}{4}\nh(x) = log(e^x)\n"
     )
+    (tmp_path / "pasted.act").write_text(text.replace(" ", space), "utf-8")
     found = {each.name: each.f(2) for each in activations(tmp_path / "pasted.act")}
     assert found == pytest.approx({"y": 5, "soft": math.log1p(math.exp(2)), "g": 0.5, "h": 2})
 

@@ -39,7 +39,7 @@ WRITTEN_OUT = {
 IN_PYTHON = {
     "log": "ln(a)",
     "round": "round(a) - (mod(a, 2) == 0.5)",
-    "sinc": "1 if a == 0 else sin(pi * a) / (pi * a)",
+    "sinc": "sinc(pi * a)",
 }
 
 
