@@ -32,6 +32,7 @@ from scratchgen.support.errors import RunError
 @click.option("--higher", is_flag=True, help="A higher value of the --watch variable is better.")
 @click.option("--block", "blocks", metavar="NAME", multiple=True, help="As for swap.")
 @click.option("--backward", metavar="NAME", multiple=True, help="As for swap.")
+@click.option("--forward-only", is_flag=True, help="As for swap.")
 @run_options
 def command(
     specs: tuple[str, ...],
@@ -46,6 +47,7 @@ def command(
     higher: bool,
     blocks: tuple[str, ...],
     backward: tuple[str, ...],
+    forward_only: bool,
     options: RunOptions,
 ) -> None:
     """Train with each ACTIVATION, and rank them beside a control that has none.
@@ -62,7 +64,7 @@ def command(
     """
     if project is None:
         plain = RunOptions(seed=options.seed, timeout=options.timeout)
-        if higher or blocks or backward or options != plain:
+        if higher or blocks or backward or forward_only or options != plain:
             raise click.UsageError(
                 "--watch, --higher, --block and the options of run need a --project. Only --seed "
                 "and --timeout work without one."
@@ -86,6 +88,7 @@ def command(
             options=options,
             blocks=blocks,
             backward=backward,
+            forward_only=forward_only,
         )
     with _progress_bar() as progress:
         comparison = train(

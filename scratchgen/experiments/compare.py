@@ -57,7 +57,7 @@ def compare(
         f"{counted(len(lines.held_out), 'held-out line')}, in nats a character: lower is better."
     )
     notes = [*lines.notes, *filter(None, [lines.credit])]
-    measure = Measure(VALIDATION_LOSS.name, LOSS.name, must_improve=True)
+    measure = Measure(VALIDATION_LOSS.name, LOSS.name)
     return session.run(
         Comparison(subject, measure, True, list(chosen), session.seeds, (), notes),
         {each: built.archive.to_bytes() for each, built in made.items()},
@@ -74,6 +74,7 @@ def compare_project(
     options: RunOptions | None = None,
     blocks: Sequence[str] = (),
     backward: Sequence[str] = (),
+    forward_only: bool = False,
     seeds: int = SEEDS,
     first_seed: int = 0,
     out: FileName | None = None,
@@ -85,7 +86,9 @@ def compare_project(
     session = _Session.checked(seeds, first_seed, out, force, workers, progress)
     archive, chosen = as_archive(project), contenders(specs)
     swaps = {
-        each: swapped(archive, activation, blocks=blocks, backward=backward)
+        each: swapped(
+            archive, activation, blocks=blocks, backward=backward, forward_only=forward_only
+        )
         for each, activation in chosen.items()
     }
     changes = next(iter(swaps.values())).changes

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean, stdev
 
 from scratchgen.experiments.intervals import Difference, margin
-from scratchgen.experiments.trials import Measure, Outcome
+from scratchgen.experiments.trials import SCORED, Measure, Outcome
 from scratchgen.support.phrases import counted, listing
 
 
@@ -26,7 +26,9 @@ class Standing:
     """The score and the differences are None for an activation that is not ranked."""
 
     contender: Contender
-    status: str  # "finished", "not run", or how its first bad run ended
+    status: (
+        str  # "finished", "did not learn" (in every run), "not run", or how its first bad run ended
+    )
     rank: int | None = None  # one more than the number that are detectably better
     score: float | None = None
     spread: float | None = None  # the standard deviation between seeds
@@ -49,7 +51,7 @@ class Comparison:
     @property
     def is_complete(self) -> bool:
         """Every run came to its end. One that diverged has."""
-        return not self.stopped and all(run.status in ("finished", "diverged") for run in self.runs)
+        return not self.stopped and all(run.status in (*SCORED, "diverged") for run in self.runs)
 
     def runs_of(self, label: str) -> list[Outcome]:
         return [run for run in self.runs if run.activation == label]
@@ -101,7 +103,7 @@ class Comparison:
     def _sound(self) -> list[str]:
         # Leaving out only its bad seeds would flatter an activation.
         labels = (each.label for each in self.contenders)
-        return [label for label in labels if self._status(label) == "finished"]
+        return [label for label in labels if self._status(label) in SCORED]
 
     @cached_property
     def _scores(self) -> dict[str, list[float]]:
@@ -120,8 +122,10 @@ class Comparison:
 
     def _status(self, label: str) -> str:
         statuses = [run.status for run in self.runs_of(label)]
-        bad = (status for status in statuses if status != "finished")
-        return next(bad, "finished") if statuses else "not run"
+        if not statuses:
+            return "not run"
+        bad = (status for status in statuses if status not in SCORED)
+        return next(bad, "finished" if "finished" in statuses else "did not learn")
 
     def _difference(self, label: str, other: str, family: int) -> Difference:
         gaps = [a - b for a, b in zip(self._scores[label], self._scores[other], strict=True)]
@@ -142,7 +146,7 @@ class Comparison:
         better = sum(self._beats(other, label) for other in self._ranked)
         return Standing(
             contender,
-            "finished",
+            self._status(label),
             None if contender.is_control else 1 + better,
             fmean(scores),
             stdev(scores) if len(scores) > 1 else None,
@@ -182,10 +186,12 @@ class Comparison:
         lines = []
         for label in (each.label for each in self.contenders):
             runs = self.runs_of(label)
-            if bad := [run for run in runs if run.status == self._status(label) != "finished"]:
+            is_scored = self._status(label) in SCORED
+            status = "did not learn" if is_scored else self._status(label)
+            if bad := [run for run in runs if run.status == status]:
                 lines.append(
-                    f"Not ranked: {label} {bad[0].status} in {len(bad)} of {len(runs)} runs "
-                    f"(seed {bad[0].seed}: {bad[0].reason})."
+                    f"{'' if is_scored else 'Not ranked: '}{label} {status} in {len(bad)} of "
+                    f"{len(runs)} runs (seed {bad[0].seed}: {bad[0].reason})."
                 )
         if self.stopped:
             lines.append(

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from scratchgen.experiments import report_charts as charts
 from scratchgen.experiments.intervals import CONFIDENCE, Difference
 from scratchgen.experiments.ranking import Comparison, Standing
+from scratchgen.experiments.trials import SCORED
 from scratchgen.support.phrases import counted
 from scratchgen.support.templating import rendered
 
@@ -26,7 +27,7 @@ def as_rows(comparison: Comparison) -> list[tuple[str, ...]]:
         (
             "control" if each.contender.is_control else str(each.rank or ""),
             each.contender.label,
-            each.status if each.score is None else f"{each.score:{form}}",
+            _score(each.score, each.status, form),
             "" if each.spread is None else f"{each.spread:{form}}",
             "" if each.contender.is_control else gap(each.against_best),
             gap(each.against_control),
@@ -77,9 +78,9 @@ def as_html(comparison: Comparison) -> str:
     """One file, which loads nothing else."""
     form = _format(comparison)
     cells = {
-        (run.activation, run.seed): f"{run.score:{form}}"
-        if run.status == "finished"
-        else run.status
+        (run.activation, run.seed): _score(
+            run.score if run.status in SCORED else None, run.status, form
+        )
         for run in comparison.runs
     }
     return rendered(
@@ -94,6 +95,12 @@ def as_html(comparison: Comparison) -> str:
         intervals=charts.intervals(comparison),
         credits=list(dict.fromkeys(c for each in comparison.contenders for c in each.credits)),
     )
+
+
+def _score(score: float | None, status: str, form: str) -> str:
+    if score is None:
+        return status
+    return f"{score:{form}}" + f" ({status})" * (status != "finished")
 
 
 def _standing_json(standing: Standing) -> dict[str, object]:

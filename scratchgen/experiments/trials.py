@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from statistics import fmean
+from itertools import dropwhile, pairwise
+from statistics import fmean, median
 from typing import Literal, TypeAlias
 
+from scratchgen.experiments.readings import in_users_words, metered
 from scratchgen.runtime import Console, Player, RunOptions, RunTimeout
 from scratchgen.runtime.run import KEPT_LIMIT
 from scratchgen.scratch.cast import parse_number, to_text
@@ -15,11 +16,14 @@ from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import Value
 from scratchgen.support.errors import RunError
 
-Status: TypeAlias = Literal["finished", "diverged", "timed out", "failed"]
+Status: TypeAlias = Literal["finished", "did not learn", "diverged", "timed out", "failed"]
+SCORED = ("finished", "did not learn")
 Curve: TypeAlias = tuple[tuple[float, float], ...]  # how many values so far, and the value there
 
 _CURVE_POINTS = 100
-_ROUNDING = 1e-9  # a loss that has not moved can still differ by this much
+# As shares of the first reading:
+_FAR_WORSE = 0.2
+_BETTER = 0.01
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,6 @@ class Measure:
     score: str  # the variable whose last value counts
     progress: str  # the variable that shows how training goes
     higher: bool = False
-    must_improve: bool = False  # it cannot stand still unless training has broken down
 
 
 @dataclass(frozen=True)
@@ -55,16 +58,23 @@ class Outcome:
 
 def run_trial(trial: Trial) -> Outcome:
     began, measure = time.process_time(), trial.measure
-    player = Player(read_archive(trial.project))
-    options = replace(trial.options, watch=(measure.score, measure.progress), seed=trial.seed)
+    archive, options, meter = read_archive(trial.project), trial.options, None
+    if measure.score == measure.progress:
+        archive, options, meter = metered(archive, measure.score, options)
+    watch = (meter.reading.name,) if meter else (measure.score, measure.progress)
+    player = Player(archive)
     stopped: RunError | None = None
     try:
-        player.run(options, Console(say=lambda _: None))
+        player.run(replace(options, watch=watch, seed=trial.seed), Console(say=lambda _: None))
     except RunError as error:
         stopped = error
     assert player.last_run is not None
-    scores, progress = (player.last_run.history[name] for name in options.watch)
-    readings = _readings(progress)
+    if meter:
+        scores = progress = meter.readings(player)
+    else:
+        histories = (player.last_run.history[name] for name in watch)
+        scores, progress = ([*dropwhile(lambda v: _number(v) == 0, each)] for each in histories)
+    readings = [number for number in map(_number, progress) if number is not None]
     score = _number(scores[-1]) if scores else None
     status: Status
     if isinstance(stopped, RunTimeout):
@@ -72,14 +82,15 @@ def run_trial(trial: Trial) -> Outcome:
     elif stopped:
         status, reason, score = "failed", str(stopped).rstrip("."), None
     elif score is None:
-        status, reason = "failed", f"'{measure.score}' was never set to a number"
+        status, reason = "failed", f"'{measure.score}' was never set to a computed number"
+    elif reason := _overflow(score, player):
+        status = "diverged"
+    elif len(readings) < 2 or len(progress) >= KEPT_LIMIT:  # its beginning is not known
+        status = "finished"
     else:
-        first = readings[0] if readings and len(progress) < KEPT_LIMIT else None
-        reason = _divergence(measure, first, score, player)
-        if first and measure.score != measure.progress and 2 * readings[-1] < first < score:
-            reason += ". It learnt its training lines by heart: use more lines, or fewer --steps"
-        status = "diverged" if reason else "finished"
-    notes, seconds = tuple(player.last_run.notes), time.process_time() - began
+        status, reason = _trend(measure, readings, score)
+    notes = tuple(map(in_users_words, player.last_run.notes))
+    seconds = time.process_time() - began
     return Outcome(
         trial.activation, trial.seed, status, score, reason, _curve(readings), notes, seconds
     )
@@ -91,16 +102,7 @@ def _number(value: Value) -> float | None:
     return float(value)
 
 
-def _readings(history: Iterable[Value]) -> list[float]:
-    """A variable's values, less the 0 that it starts from. Of a running total, only the totals."""
-    numbers = [number for number in map(_number, history) if number is not None]
-    if numbers[:1] != [0]:
-        return numbers
-    totals = [before for before, after in pairwise([*numbers, 0]) if before and not after]
-    return totals if len(totals) > 1 else [number for number in numbers if number]
-
-
-def _divergence(measure: Measure, first: float | None, score: float, player: Player) -> str:
+def _overflow(score: float, player: Player) -> str:
     if not math.isfinite(score):
         return f"it ended at {to_text(score)}"
     # Scratch turns NaN into 0, so a model that has blown up can report a fine loss.
@@ -109,11 +111,27 @@ def _divergence(measure: Measure, first: float | None, score: float, player: Pla
         for name, items in target.lists.items():
             if any(isinstance(item, float) and not item < math.inf for item in items):
                 return f"the list '{name}' holds Infinity or NaN"
-    if first is not None:
-        gain = score - first if measure.higher else first - score
-        if gain < (_ROUNDING if measure.must_improve else 0):
-            return f"it began at {first:.4g} and ended at {score:.4g}"
     return ""
+
+
+def _trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[Status, str]:
+    """Readings of single samples scatter, so a tenth of them at each end has a say."""
+    sign = -1 if measure.higher else 1  # so that less is better
+    tenth = max(1, len(readings) // 10)
+    early = [sign * each for each in readings[:tenth]]
+    is_held_out = measure.score != measure.progress
+    late = [sign * each for each in ([score] if is_held_out else readings[-tenth:])]
+    first, worst = early[0], max(early)
+    reason = f"it began at {readings[0]:.4g} and ended at {score:.4g}"
+    if is_held_out and 2 * readings[-1] < first < score:
+        reason += ". It learnt its training lines by heart: use more lines, or fewer --steps"
+    scatter = median(late) - min(late)
+    if min(late) - scatter > first + _FAR_WORSE * abs(first) or late[-1] > worst + abs(worst):
+        return "diverged", reason
+    start = max(first, median(early))
+    if median(late) >= start - _BETTER * abs(start):
+        return "did not learn", reason
+    return "finished", ""
 
 
 def _curve(readings: Sequence[float]) -> Curve:

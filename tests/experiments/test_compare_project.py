@@ -1,19 +1,19 @@
 """`compare --project`: the user's own project, by its own measure."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 import scratchgen as api
-from scratchgen.experiments.trials import Measure, Trial, run_trial
-from scratchgen.scratch.builder import when_flag_clicked
+from scratchgen.experiments import report
+from scratchgen.scratch.builder import define, if_else, repeat, signature, when_flag_clicked
 from scratchgen.scratch.project import Sprite, new_project
-from scratchgen.scratch.tree import List, Variable, expression
+from scratchgen.scratch.tree import List, Variable
 from tests.cli import scratchgen
 from tests.projects.hand_network import hand_network
 
-LOSS = Variable("loss")
-ONE = expression(1)
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "network.sb3"
 
 
 @pytest.fixture(autouse=True)
@@ -68,26 +68,33 @@ def test_a_project_with_no_activation_is_refused(tmp_path):
         api.compare_project("net.sb3", "loss", "relu")
 
 
-def losses(*values):
-    return [LOSS.set(value) for value in values]
+def test_the_example_stops_at_a_whole_total_and_a_flat_function_stalls():
+    options = api.RunOptions(until="loss<0.01")
+    made = api.compare_project(
+        EXAMPLE, "loss", ["gelu", "flat(x) = 0x"], options=options, seeds=2, workers=1
+    )
+    for run in made.runs_of("gelu"):
+        assert run.status == "finished"
+        assert 0.005 < run.score < 0.01
+    assert "Stopped at loss<0.01." in made.notes
+    flat = next(each for each in made.standings if each.contender.label == "flat")
+    assert (flat.status, flat.score, flat.rank) == ("did not learn", 1, 2)
+    assert made.is_complete
+    assert "flat did not learn in 2 of 2 runs" in made.verdict[-1]
+    assert "1.0000 (did not learn)" in report.as_html(made)
 
 
-@pytest.mark.parametrize(
-    ("blocks", "higher", "status"),
-    [
-        (losses(0, 3, 2, 1), False, "finished"),  # the 0 is no reading
-        (losses(0, 1, 9, 0, 1, 5), False, "finished"),  # a total for each epoch
-        (losses(0, 1, 5, 0, 1, 9), False, "diverged"),
-        (losses(1, 2), False, "diverged"),
-        (losses(1, 2), True, "finished"),
-        (losses(1, ONE / 0), True, "diverged"),
-        (losses(1, expression(0) / 0), False, "diverged"),
-        ([*losses(2, 1), List("weights").add(ONE / 0)], False, "diverged"),
-        ([*losses(2, 1), List("mask").add(expression(-1) / 0)], False, "finished"),
-        (losses("soon"), False, "failed"),
-    ],
-)
-def test_how_a_run_ended(blocks, higher, status):
-    project = new_project(Sprite("Net", [when_flag_clicked(blocks)])).to_bytes()
-    trial = Trial("relu", 0, project, api.RunOptions(), Measure("loss", "loss", higher))
-    assert run_trial(trial).status == status
+def test_the_advice_for_a_project_with_no_slope_works(tmp_path):
+    sums, outputs, i = List("sums"), List("outputs"), Variable("i")
+    activate = signature("activate")
+    relu = if_else(sums.item(i) > 0, outputs.add(sums.item(i)), outputs.add(0))
+    scripts = [
+        when_flag_clicked(sums.add(-1), activate(), Variable("loss").set(outputs.item(1))),
+        define(activate, outputs.clear(), i.set(1), repeat(sums.length(), relu, i.change(1))),
+    ]
+    (tmp_path / "net.sb3").write_bytes(new_project(Sprite("Net", scripts)).to_bytes())
+    document = compared("abs(x)", "--watch", "loss", "--workers", 1, "--forward-only")
+    assert {run["activation"]: run["score"] for run in document["runs"]} == {
+        "|x|": 1,
+        "identity": -1,
+    }
