@@ -42,4 +42,5 @@ def command(
         )
     if wrong:
         count = f"{len(wrong)} of {len(reports)} blocks {'is' if len(wrong) == 1 else 'are'} wrong"
-        raise CheckError(f"{count}. '{wrong[0].block}': {wrong[0].finding.rstrip('.')}.")
+        first = f"'{wrong[0].block}': {wrong[0].finding.rstrip('.?')}."
+        raise CheckError(" ".join(filter(None, (f"{count}.", first, wrong[0].advice))))

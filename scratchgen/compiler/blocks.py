@@ -8,8 +8,9 @@ from scratchgen.compiler import loops
 from scratchgen.compiler.candidates import GRADIENT, per_item, plain_list_form
 from scratchgen.compiler.costs import FAST, READABLE, Costs
 from scratchgen.compiler.lower import Finish, lower
-from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, UNBOUND, Binding, Names, Role
+from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, UNBOUND, Binding, Names, Renamed, Role
 from scratchgen.compiler.record import Record, comment
+from scratchgen.compiler.text_items import with_casts
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Draw, Node, X, is_op, walk
 from scratchgen.scratch.builder import argument, define, if_, if_else, random_fraction, repeat
@@ -22,12 +23,18 @@ class Blocks:
 
     activation: Activation
     forms: Mapping[Role, Node]
+    renamed: Renamed = ()
+
+    def names(self, binding: Binding = UNBOUND) -> Names:
+        return Names(self.activation.name, binding, self.renamed)
 
     def scripts(self, binding: Binding = UNBOUND) -> list[Script]:
         return [self.script(role, binding) for role in self.forms]
 
     def script(self, role: Role, binding: Binding = UNBOUND) -> Script:
-        record = Record(self.activation, role, binding if role in ON_LISTS else UNBOUND)
+        record = Record(
+            self.activation, role, binding if role in ON_LISTS else UNBOUND, renamed=self.renamed
+        )
         names = record.names
         match role:
             case "forward":
@@ -40,7 +47,7 @@ class Blocks:
 
     def variables(self) -> dict[str, Value]:
         """The variables that people read or set, with their first values."""
-        names, draws = Names(self.activation.name), self.activation.draws
+        names, draws = self.names(), self.activation.draws
         first: dict[str, Value] = {names.result(role).name: 0 for role in ONE_VALUE}
         for each in self.activation.live:
             first[names.parameter(each.name).name] = self.activation.parameters[each.name]
@@ -50,7 +57,7 @@ class Blocks:
 
     def lists(self, binding: Binding = UNBOUND) -> list[List]:
         """The lists that people read or fill, whether or not a formula needs them."""
-        names = Names(self.activation.name, binding)
+        names = self.names(binding)
         return [names.input, names.output, names.output_gradient, names.input_gradient]
 
     def statements(self, role: Role, inputs: Mapping[Node, Expression], finish: Finish) -> Stack:
@@ -60,11 +67,12 @@ class Blocks:
     def _lower(
         self, form: Node, inputs: Mapping[Node, Expression], finish: Finish, costs: Costs
     ) -> Stack:
-        names = Names(self.activation.name)
+        names = self.names()
         live: dict[Node, Expression] = {
             each.node: names.parameter(each.name) for each in self.activation.live
         }
-        return lower(form, {**live, **inputs}, finish, self.activation.name, costs)
+        form = with_casts(form, (X, GRADIENT))
+        return lower(form, {**live, **inputs}, finish, names, costs)
 
     def _one_value(self, role: Role, names: Names) -> Stack:
         draws = {
@@ -130,7 +138,7 @@ class Blocks:
             inputs = {node: source.item(index) for node, source in sources.items()}
             return self._lower(chosen, inputs, target.add, FAST)
 
-        turns = Names(self.activation.name).turns
+        turns = self.names().turns
         other = None if in_turbowarp is None else partial(add_item, in_turbowarp)
         return loops.fill(target, sources[X], turns, partial(add_item, form), other)
 

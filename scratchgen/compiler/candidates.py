@@ -1,7 +1,8 @@
 """The ways to compute each block of an activation, best first."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from scratchgen.compiler.joins import mended_at_joins
 from scratchgen.compiler.optimise import fast_forms
 from scratchgen.compiler.primitives import with_exponentials, with_primitives
 from scratchgen.compiler.repairs import repaired
@@ -23,6 +24,12 @@ def readable_forms(activation: Activation, *, derivative: bool) -> list[Node]:
         formula = stage(simplify(formula))
     formula = simplify(formula)
     return list(dict.fromkeys([formula, _guarded(formula)]))
+
+
+def mended_forms(slope: Node) -> Iterator[Node]:
+    """For a derivative that is wrong as it stands: forms that take one side where pieces meet."""
+    for form in mended_at_joins(slope):
+        yield from dict.fromkeys([form, _guarded(form)])
 
 
 def list_forms(readable: Node, activation: Activation, *, backward: bool) -> list[Node]:

@@ -1,15 +1,18 @@
 """From an activation to blocks that have been replayed and found right."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import TypeAlias
 
 from scratchgen.compiler.blocks import Blocks
-from scratchgen.compiler.candidates import list_forms, readable_forms
-from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, ROLES, Names, Role
+from scratchgen.compiler.candidates import list_forms, mended_forms, readable_forms
+from scratchgen.compiler.joins import mended_near
+from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, ROLES, SLOPES, Names, Role
 from scratchgen.compiler.record import Record
-from scratchgen.compiler.verify.verdict import examine
+from scratchgen.compiler.verify.verdict import BlockReport, examine
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Node
 from scratchgen.formula.truth import truth_of
@@ -17,6 +20,8 @@ from scratchgen.runtime import Player
 from scratchgen.scratch.project import Sprite, new_sprite_file
 from scratchgen.scratch.render.scratchblocks import scratchblocks
 from scratchgen.support.errors import InputError
+
+_MOST_JOINS = 4  # that each get a piece of their own
 
 # Hands out the activations as they are compiled, and so can show how far that has got.
 Progress: TypeAlias = Callable[[Sequence[Activation]], Iterable[Activation]]
@@ -66,15 +71,38 @@ def _with_list_blocks(activation: Activation) -> Blocks:
 def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
     activation = blocks.activation
     proccode = Names(activation.name).signature(role).proccode
-    for form in forms:
-        trial = replace(blocks, forms={**blocks.forms, role: form})
-        # While training, the derivative's blocks take their draws from the function's.
-        partners = ROLES[: ROLES.index(role)] if activation.draws else ()
-        sprite = sprite_with([trial], (*partners, role))
-        target = Player(new_sprite_file(sprite)).targets[-1]
-        report = examine(target, proccode, Record(activation, role), thorough=False)
-        if report.ok:
-            return trial
+    # While training, the derivative's blocks take their draws from the function's.
+    partners = ROLES[: ROLES.index(role)] if activation.draws else ()
+
+    def with_form(form: Node) -> Blocks:
+        return replace(blocks, forms={**blocks.forms, role: form})
+
+    @cache
+    def tried(form: Node, exacting: bool) -> BlockReport:
+        target = Player(new_sprite_file(sprite_with([with_form(form)], (*partners, role))))
+        record = Record(activation, role)
+        return examine(target.targets[-1], proccode, record, thorough=False, exacting=exacting)
+
+    def join_missed(form: Node, exacting: bool) -> float | None:
+        x = tried(form, exacting).x
+        return x if x is not None and truth_of(activation).is_at_a_join(x) else None
+
+    def mended(exacting: bool) -> Iterator[Node]:
+        form = next((each for each in forms if join_missed(each, exacting) is not None), None)
+        if form is None and not activation.live:
+            return
+        with suppress(InputError):  # a mended form may be too deep
+            for _ in range(_MOST_JOINS):
+                if form is None or (x := join_missed(form, exacting)) is None:
+                    break
+                yield (form := mended_near(form, x))
+            yield from mended_forms(forms[0])
+
+    for exacting in (True, False) if role in SLOPES else (True,):
+        for form in chain(forms, mended(exacting) if role == "derivative" else ()):
+            if tried(form, exacting).ok:
+                return with_form(form)
+    report = tried(forms[-1], exacting)
     if report.x is None:
         raise InputError(report.finding)
     truth_of(activation).verify_at(report.x)  # the fault may be in what the user stated

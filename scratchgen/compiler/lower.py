@@ -4,17 +4,18 @@ import math
 from collections.abc import Callable, Mapping
 
 from scratchgen.compiler.costs import Costs
+from scratchgen.compiler.names import Names
 from scratchgen.formula.nodes import CONDITIONS, Node, Number, Op, is_op, walk
 from scratchgen.scratch.builder import if_else, mathop
 from scratchgen.scratch.tree import Block, Expression, Literal, Stack, Variable, block, stack
 
-_BLOCKS = {
+BLOCKS = {
     "+": "operator_add", "-": "operator_subtract", "*": "operator_multiply",
     "/": "operator_divide", "mod": "operator_mod", "round": "operator_round",
     "<": "operator_lt", ">": "operator_gt", "==": "operator_equals",
     "and": "operator_and", "or": "operator_or", "not": "operator_not",
 }  # fmt: skip
-_MENU = {
+MENU = {
     "abs": "abs", "floor": "floor", "ceil": "ceiling", "sqrt": "sqrt",
     "exp": "e ^", "ln": "ln", "log10": "log",
 }  # fmt: skip
@@ -28,12 +29,12 @@ Finish = Callable[[Expression], Block]
 
 
 def lower(
-    formula: Node, inputs: Mapping[Node, Expression], finish: Finish, owner: str, costs: Costs
+    formula: Node, inputs: Mapping[Node, Expression], finish: Finish, names: Names, costs: Costs
 ) -> Stack:
-    """Statements that end in `finish(value)`. Parts worth keeping go in variables of `owner`'s."""
+    """Statements that end in `finish(value)`. Parts worth keeping go in variables."""
     kept = costs.worth_keeping(formula)
     in_order = (node for node in walk(formula) if node in kept)
-    variables = {node: Variable(f"{owner} step {n}") for n, node in enumerate(in_order, 1)}
+    variables = {node: names.step(n) for n, node in enumerate(in_order, 1)}
     return _Lowering(inputs, variables).statements(formula, finish, set())
 
 
@@ -86,8 +87,8 @@ class _Lowering:
             return Literal(node.value) if isinstance(node, Number) else self._inputs[node]
         is_cast = node.name not in _COMPARISONS
         operands = [self._operand(child, is_cast=is_cast) for child in node.arguments]
-        if node.name in _BLOCKS:
-            return block(_BLOCKS[node.name], *operands)
+        if node.name in BLOCKS:
+            return block(BLOCKS[node.name], *operands)
         u = operands[0]
         match node.name:
             case "neg":
@@ -103,4 +104,4 @@ class _Lowering:
             case "max" | "min":  # with 0: the only ones that the optimiser makes
                 huge = HUGE if node.name == "max" else -HUGE
                 return u % huge % huge
-        return mathop(_MENU[node.name], u)
+        return mathop(MENU[node.name], u)

@@ -26,12 +26,14 @@ class Binding:
 
 
 UNBOUND = Binding()
+Renamed: TypeAlias = tuple[tuple[str, str], ...]  # usual names, and what they became in Scratch
 
 
 @dataclass(frozen=True)
 class Names:
     activation: str
     binding: Binding = UNBOUND
+    renamed: Renamed = ()
 
     def signature(self, role: Role) -> Signature:
         if role in ON_LISTS:
@@ -39,7 +41,7 @@ class Names:
         return signature(f"{self._stem(role)} %s", "x")
 
     def result(self, role: Role) -> Variable:
-        return Variable(f"{self._stem(role)} result")
+        return Variable(self.now(f"{self._stem(role)} result"))
 
     def written(self, role: Role) -> Variable | List:
         """Where a block leaves what it computes."""
@@ -49,48 +51,60 @@ class Names:
 
     def parameter(self, name: str) -> Variable:
         """Where a live parameter is."""
-        return Variable(f"{self.activation} {name}")
+        return self._variable(name)
+
+    def step(self, number: int) -> Variable:
+        return self._variable(f"step {number}")
 
     @property
     def training(self) -> Variable:
-        return Variable(f"{self.activation} training")
+        return self._variable("training")
 
     @property
     def turns(self) -> Variable:
-        return Variable(f"{self.activation} turn count")
+        return self._variable("turn count")
 
     @property
     def input(self) -> List:
-        return List(self.binding.input or self._own("input"))
+        return self._list("input", self.binding.input)
 
     @property
     def output(self) -> List:
-        return List(self.binding.output or self._own("output"))
+        return self._list("output", self.binding.output)
 
     @property
     def output_gradient(self) -> List:
-        return List(self.binding.output_gradient or self._own("output gradient"))
+        return self._list("output gradient", self.binding.output_gradient)
 
     @property
     def input_gradient(self) -> List:
-        return List(self.binding.input_gradient or self._own("input gradient"))
+        return self._list("input gradient", self.binding.input_gradient)
 
     @property
     def kept_input(self) -> List:
         """Where `backward` finds the inputs: a copy, if anything of ours overwrites them."""
         overwritten = self.input in (self.output, self.output_gradient, self.input_gradient)
-        return List(self._own("kept input")) if overwritten else self.input
+        return self._list("kept input") if overwritten else self.input
 
     @property
     def kept_gradient(self) -> List:
         in_place = self.output_gradient == self.input_gradient
-        return List(self._own("kept gradient")) if in_place else self.output_gradient
+        return self._list("kept gradient") if in_place else self.output_gradient
 
     def last_draw(self, draw: Draw, among: tuple[Draw, ...]) -> Variable:
-        return Variable(f"{self.activation} last {_draw_name(draw, among)}")
+        return self._variable(f"last {_draw_name(draw, among)}")
 
     def draws(self, draw: Draw, among: tuple[Draw, ...]) -> List:
-        return List(self._own(f"{_draw_name(draw, among)} draws"))
+        return self._list(f"{_draw_name(draw, among)} draws")
+
+    def now(self, usual: str) -> str:
+        return dict(self.renamed).get(usual, usual)
+
+    def _variable(self, words: str) -> Variable:
+        return Variable(self.now(f"{self.activation} {words}"))
+
+    def _list(self, words: str, bound: str | None = None) -> List:
+        return List(bound or self.now(self._own(words)))
 
     def _stem(self, role: Role) -> str:
         return self.activation if role == "value" else f"{self.activation} {role}"

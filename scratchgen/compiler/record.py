@@ -8,7 +8,7 @@ import re
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
-from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Role
+from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Renamed, Role
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.catalogue import catalogue
 from scratchgen.formula.printer import source_text
@@ -26,10 +26,21 @@ class Record:
     activation: Activation
     role: Role
     binding: Binding = UNBOUND
+    takes_text: bool = True  # a blank or a word counts as 0; 0.1.0 did not see to that
+    renamed: Renamed = ()
+    is_read_back: bool = False  # its formula is known only from the blocks, so is no test of them
 
     @property
     def names(self) -> Names:
-        return Names(self.activation.name, self.binding)
+        return Names(self.activation.name, self.binding, self.renamed)
+
+    @property
+    def changed_names(self) -> Renamed:
+        """`renamed`, and the lists that this block has in place of the usual ones."""
+        usual = Names(self.activation.name, Binding(self.binding.label))
+        slots = (slot for slot, name in asdict(self.binding).items() if name and slot != "label")
+        lists = ((getattr(usual, slot).name, getattr(self.binding, slot)) for slot in slots)
+        return (*self.renamed, *lists)
 
     @property
     def proccode(self) -> str:
@@ -46,6 +57,7 @@ def comment(record: Record) -> str:
         "range": activation.span,
         "live": {each.name: (each.low, each.high) for each in activation.live},
         "lists": {key: name for key, name in asdict(record.binding).items() if name},
+        "text": "as 0",
     }
     given = json.dumps({key: value for key, value in details.items() if value}, ensure_ascii=False)
     notes = [*_purpose(record), *activation.credits]
@@ -86,7 +98,7 @@ def read_comment(text: str) -> Record | None:
         activation = activation.with_settings(**details.get("settings", {}))
         for name, (low, high) in details.get("live", {}).items():
             activation = activation.with_live(name, (low, high))
-        return Record(activation, role, binding)
+        return Record(activation, role, binding, "text" in details)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(
             "The last line of a block's comment is damaged. Delete that comment, and name the "

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scratchgen.compiler.names import Names
+from scratchgen.compiler.names import Names, Renamed
 from scratchgen.formula.truth import Truth
 from scratchgen.scratch.builder import argument, define, if_, if_else, join, mathop, say, signature
 from scratchgen.scratch.tree import Block, Script, Variable
@@ -16,7 +16,7 @@ _INPUTS = (-2.3, 0.7, 12.5)  # clear of the usual corners
 _GRADIENT = 2
 
 
-def self_test(truths: Sequence[Truth]) -> list[Script]:
+def self_test(truths: Sequence[Truth], renamed: Renamed = ()) -> list[Script]:
     """The definition of `SELF_TEST`, which says its verdict, and what that needs."""
     value, true, margin, what = map(argument, _EXPECT.argument_names)
     # NaN would count as 0 in the subtraction, but not in the last comparison.
@@ -25,7 +25,7 @@ def self_test(truths: Sequence[Truth]) -> list[Script]:
         define(
             SELF_TEST,
             _MISMATCH.set(""),
-            map(_trials, truths),
+            (_trials(truth, renamed) for truth in truths),
             if_else(
                 _MISMATCH.equals(""),
                 say("All blocks match the true values."),
@@ -44,9 +44,9 @@ def self_test(truths: Sequence[Truth]) -> list[Script]:
     ]
 
 
-def _trials(truth: Truth) -> Iterator[Block]:
+def _trials(truth: Truth, renamed: Renamed) -> Iterator[Block]:
     activation, accuracy = truth.activation, truth.accuracy
-    names = Names(activation.name)
+    names = Names(activation.name, renamed=renamed)
     samples = _samples(truth)
 
     def expect(got: Block | Variable, true: float, x: float, what: str) -> Block:

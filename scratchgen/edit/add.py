@@ -90,6 +90,7 @@ def added(
 
 
 def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[Layer]) -> Added:
+    compiled = [generated.as_named_in(sprite, blocks) for blocks in compiled]
     plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in compiled]
     report = [
         AddedBlock(record, _earlier(code, sprite, record) is not None)
@@ -147,7 +148,7 @@ def _require_list(code: Code, sprite: Sprite, name: str) -> None:
 def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterator[Record]:
     """Binding a layer adds the blocks for one value if they are missing, and never changes them."""
     activation = blocks.activation
-    singles = [Record(activation, role) for role in ONE_VALUE]
+    singles = [Record(activation, role, renamed=blocks.renamed) for role in ONE_VALUE]
     theirs = [_namesake(sprite, each) for each in singles]
     if not (layers and all(each and generated.record_of(each) for each in theirs)):
         yield from singles
@@ -158,7 +159,7 @@ def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterato
     for layer in layers or [Layer()]:
         binding = _binding(layer, known)
         known[binding.label] = binding
-        yield from (Record(activation, role, binding) for role in ON_LISTS)
+        yield from (Record(activation, role, binding, renamed=blocks.renamed) for role in ON_LISTS)
 
 
 def _binding(layer: Layer, known: dict[str, Binding]) -> Binding:

@@ -1,12 +1,13 @@
 """scratchgen's own blocks in someone's project: knowing them again, renewing and replaying them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import astuple, replace
+from weakref import WeakKeyDictionary
 
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.names import ON_LISTS, SLOPES
-from scratchgen.compiler.record import Record, read_comment
+from scratchgen.compiler.recognise import generated_blocks
+from scratchgen.compiler.record import Record
 from scratchgen.compiler.verify.verdict import examine
 from scratchgen.edit.bench import Bench
 from scratchgen.edit.code import Cell, Code, argument_cell, mapped_stack
@@ -21,11 +22,16 @@ from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, Vari
 from scratchgen.support.errors import CheckError, InputError
 
 _SPAN_TOLERANCE = 1e-3  # enough to see that it is still that function, at any x
+_RECORDS: WeakKeyDictionary[Sprite, dict[str, Record]] = WeakKeyDictionary()
 
 
 def record_of(routine: Routine) -> Record | None:
-    with suppress(InputError):  # a block with a damaged comment is anyone's
-        return read_comment(routine.script.comment)
+    sprite = routine.sprite
+    if sprite not in _RECORDS:  # a block with a damaged comment is known as one with none
+        _RECORDS[sprite] = generated_blocks(sprite.stored, skip_damaged=True)
+    signature = routine.script.hat.signature
+    if signature and sprite.procedures.get(signature.proccode) is routine:
+        return _RECORDS[sprite].get(signature.proccode)
     return None
 
 
@@ -36,6 +42,7 @@ def keeps_to_itself(record: Record, footprint: Footprint) -> bool:
     return (len(footprint.routines) == 1 and not footprint.effects) and all(
         cell.kind == "argument"
         or cell.name.startswith(f"{names.activation} ")
+        or cell.name in dict(record.renamed).values()
         or (cell.is_list and cell.as_list in bound)
         for cell in footprint.cells
     )
@@ -73,6 +80,13 @@ def generated_kernel(code: Code, footprint: Footprint) -> Kernel | None:
     if not activation.span and not fits(activation, kernel.table, is_slope, _SPAN_TOLERANCE):
         return None
     return replace(kernel, copies=(kept,)) if kept and kept != source else kernel
+
+
+def as_named_in(sprite: Sprite, blocks: Blocks) -> Blocks:
+    """The blocks, with the names that their variables and lists have come to have there."""
+    records = filter(None, map(record_of, sprite.procedures.values()))
+    ours = (each for each in records if each.activation.name == blocks.activation.name)
+    return replace(blocks, renamed=next((each.renamed for each in ours), ()))
 
 
 def body_for(routine: Routine, script: Script) -> Stack:

@@ -17,13 +17,14 @@ def renew_self_test(editor: ScriptEditor, sprite: Sprite, renewed: Iterable[Reco
     if not (new and (test := sprite.procedures.get(SELF_TEST.proccode))):
         return False
     called = dict.fromkeys(map(sprite.callee, _blocks(test.script.body)))
-    records = (record_of(routine) for routine in called if routine)
+    records = [record_of(routine) for routine in called if routine]
+    renamed = tuple(pair for each in records if each for pair in each.changed_names)
     old = [each.activation for each in records if each and each.role == "value"]
     if new.keys().isdisjoint(each.name for each in old):
         return False
     built = self_test([truth_of(each) for each in old])[0]
     if [b.opcode for b in _blocks(built.body)] == [b.opcode for b in _blocks(test.script.body)]:
-        fresh = self_test([truth_of(new.get(each.name, each)) for each in old])[0]
+        fresh = self_test([truth_of(new.get(each.name, each)) for each in old], renamed)[0]
         editor.replace_body(test.script.hat.id or "", fresh.body, fresh.comment)
     return True
 

@@ -80,7 +80,10 @@ class Surgery:
         """Under its old name, so that its variables and lists keep theirs."""
         on_lists = old.role in ON_LISTS
         blocks = _renamed(compiled(self._activation, lists=on_lists), old.activation.name)
-        record = self._records[routine] = replace(old, activation=blocks.activation)
+        blocks = generated.as_named_in(routine.sprite, blocks)
+        record = self._records[routine] = replace(
+            old, activation=blocks.activation, takes_text=True, is_read_back=False
+        )
         generated.refuse_clashes(self._code, routine.sprite, blocks, [record])
         generated.declare_state(self._editor(routine.sprite), blocks, [record])
         self._bodies[routine] = generated.body_for(routine, blocks.script(old.role, old.binding))

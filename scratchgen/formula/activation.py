@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import islice
+from typing import TypeVar
 
+from scratchgen.formula.check_inputs import possible_joins
 from scratchgen.formula.exact import Exact, Undefined
 from scratchgen.formula.expand import default, derivative_of, expand
 from scratchgen.formula.nodes import (
@@ -17,10 +22,14 @@ from scratchgen.formula.nodes import (
     Number,
     X,
     definitions_used,
+    op,
     walk,
 )
 from scratchgen.formula.printer import formula_text, head_text, number_text
 from scratchgen.support.errors import InputError
+
+_Result = TypeVar("_Result")
+_MOST_JOINS_SHOWN = 4  # a wave may have any number
 
 
 @dataclass(frozen=True)
@@ -60,13 +69,44 @@ class Activation:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def f(self, x: float) -> float:
-        return self._true("value", self._function, x)
+        return self._true(self._function.value, x)
 
     def df(self, x: float) -> float:
-        """The derivative. At a corner, it is that of the piece that owns the point."""
-        if self.definition.derivative or self.is_surrogate:
-            return self._true("value", self._derivative, x)
-        return self._true("slope", self._function, x)
+        """The slope. At a corner it is one side's: the derivative's formula says which."""
+        if self.is_surrogate:
+            return self._true(self._derivative.value, x)
+        point = self._true(self._function.point, x)
+        if not (point.is_join and point.slopes):
+            return point.slope
+        by_formula = self._by_formula(x)
+        if self.definition.derivative and min(point.slopes) <= by_formula <= max(point.slopes):
+            return by_formula
+        return next((each for each in point.slopes if _same(each, by_formula)), point.slope)
+
+    def _by_formula(self, x: float) -> float:
+        try:
+            return self._derivative.value(x)
+        except Undefined:
+            return math.nan
+
+    @cached_property
+    def derivative(self) -> Node:
+        """The derivative for people to read, with a piece for each join that the rules miss."""
+        formula = derivative_of(self.definition)
+        is_usual = self.definition.in_catalogue and not self.settings
+        if is_usual or self.is_surrogate or not self._function.has_choices:
+            return formula
+        for x, slope in islice(self._missed_joins(), _MOST_JOINS_SHOWN):
+            formula = op("if", op("==", self.definition.variable, x), slope, formula)
+        return formula
+
+    def _missed_joins(self) -> Iterator[tuple[float, float]]:
+        for x in possible_joins(self._function):
+            with suppress(Undefined):
+                if self._function.point(x, ample=False).is_join:
+                    slope = self.df(x)
+                    if math.isfinite(slope) and not _same(slope, self._by_formula(x)):
+                        yield x, round(slope, 15)
 
     @property
     def parameters(self) -> dict[str, float]:
@@ -126,7 +166,7 @@ class Activation:
     @property
     def derivative_formula(self) -> str:
         head = f"{self.definition.name}'({self.definition.variable.name})"
-        return f"{head} = {formula_text(derivative_of(self.definition))}"
+        return f"{head} = {formula_text(self.derivative)}"
 
     @property
     def credits(self) -> list[str]:
@@ -170,12 +210,16 @@ class Activation:
     def _derivative(self) -> Exact:
         return Exact(self.expanded(derivative=True))
 
-    def _true(self, what: str, exact: Exact, x: float) -> float:
+    def _true(self, evaluate: Callable[[float], _Result], x: float) -> _Result:
         if not math.isfinite(x):
             raise InputError(f"x must be a finite number, not {x}.")
         try:
-            return exact.slope(x) if what == "slope" else exact.value(x)
+            return evaluate(x)
         except Undefined as reason:
             raise InputError(
                 f"{self.label} has no value at x = {number_text(x)}: {reason}."
             ) from None
+
+
+def _same(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=1e-12, abs_tol=1e-12)

@@ -49,6 +49,14 @@ def probes(formulas: Iterable[Node], low: float, high: float, count: int) -> lis
     return sorted(x for x in points if low <= x <= high)
 
 
+def possible_joins(exact: Exact) -> list[float]:
+    """Where pieces may meet, nearest to 0 first: a quicker search than that for probes."""
+    written = {n.value for n in walk(exact.formula) if isinstance(n, Number)}
+    landmarks = {sign * x + 0.0 for x in (0.0, *written) for sign in (1, -1)}
+    grid = sorted({*landmarks, *(n / 4 for n in range(-32, 33))})
+    return sorted({*grid, *_branch_points(exact, grid)}, key=lambda x: (abs(x), x))
+
+
 def _and_neighbours(x: float) -> tuple[float, float, float]:
     return math.nextafter(x, -math.inf), x, math.nextafter(x, math.inf)
 

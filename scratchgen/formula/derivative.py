@@ -1,4 +1,7 @@
-"""The rules of differentiation."""
+"""The rules of differentiation.
+
+Each rule settles its own ties. Where several meet at one point, `compiler/joins.py` mends the sum.
+"""
 
 from collections.abc import Callable
 
@@ -21,7 +24,7 @@ from scratchgen.formula.simplify import drop_trivia
 # The derivative of f(u), given u and its derivative du.
 _CHAIN_RULES: dict[str, Callable[[Node, Node], Node]] = {
     "neg": lambda u, du: -du,
-    "abs": lambda u, du: du * op("sign", u),
+    "abs": lambda u, du: op("if", op(">", u, 0), du, drop_trivia(-du)),
     "sqrt": lambda u, du: du / (2 * op("sqrt", u)),
     "exp": lambda u, du: du * op("exp", u),
     "ln": lambda u, du: du / u,

@@ -1,13 +1,15 @@
 """True values and slopes, by mpmath. Nothing here knows how formulas are rewritten or derived.
 
-A slope is a difference quotient in which every choice (a branch, a floor, the side of `abs`)
-stays as it was made at x. So at a corner it is the slope of the piece that owns the point.
+The slopes at x are limits of difference quotients of the whole function, one from each side.
+For rounding and for drawing, one piece can be followed too: every choice (a branch, a floor, the
+side of `abs`) then stays as it was made.
 """
 
 import math
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
 
 from mpmath import MPContext
 
@@ -20,6 +22,7 @@ _mp = MPContext()  # our own, so that no other user of mpmath sees its precision
 _HALF, _ZERO, _ONE = _mp.mpf(0.5), _mp.mpf(0), _mp.mpf(1)
 _BASE_BITS = 192
 _STEP_BITS = 72
+_FINER = _mp.ldexp(1, -_STEP_BITS)
 # Past this no double is near, and mpmath would spend minutes on one exp or sin.
 _VAST = _mp.mpf(2) ** 1100
 
@@ -149,13 +152,29 @@ def _choose(node: Op, values: list[Real]) -> Any:
             return _mp.sign(*values)
         case "mod":
             return _mp.floor(_divide(*values))
-        case "min" | "max" if values[0] == values[1]:
-            return 0 if is_constant(node.arguments[0]) else 1  # a tie goes to the flat side
         case "min" | "max":
             return int((values[1] > values[0]) == (node.name == "max"))
         case name if name in _COMPARE:
             return _ONE if _COMPARE[name](*values) else _ZERO
     return _STEPWISE[node.name](*values)
+
+
+class Point(NamedTuple):
+    """A value, and the slopes that the curve comes to from each side: NaN if there is none."""
+
+    value: float
+    left: float
+    right: float
+    is_join: bool = False  # pieces meet or end exactly here
+    is_jump: bool = False
+
+    @property
+    def slopes(self) -> list[float]:
+        return [each for each in (self.left, self.right) if math.isfinite(each)]
+
+    @property
+    def slope(self) -> float:
+        return (*self.slopes, self.left)[0]
 
 
 class Exact:
@@ -182,8 +201,37 @@ class Exact:
         _set_precision(x, ample)
         return float(self._at(_mp.mpf(x), {} if choices is None else choices))
 
+    def point(self, x: float, *, ample: bool = True) -> Point:
+        _set_precision(x, ample)
+        at = _mp.mpf(x)
+        step = _mp.ldexp(min(abs(at), _ONE) or _ONE, -_STEP_BITS)
+        made: list[Choices] = [{}, {}, {}]
+        value = self._at(at, made[1])
+        with suppress(Undefined):
+            before, after = self._at(at - step, made[0]), self._at(at + step, made[2])
+            if before == after and abs(value) > _VAST:  # flat only because `_exp` has given up
+                return Point(float(value), math.inf, math.inf)
+            if made[0] == made[1] == made[2] and _agree(
+                float((value - before) / step), float((after - value) / step)
+            ):
+                slope = float((after - before) / (2 * step))
+                return Point(float(value), slope, slope)
+        _mp.prec += 6 * _STEP_BITS
+        (start, left), (end, right) = (self._limit(at, side * step) for side in (-1, 1))
+        is_jump = not (_agree(start, float(value)) and _agree(end, float(value)))
+        return Point(float(value), left, right, True, is_jump)
+
+    def _limit(self, x: Real, step: Real) -> tuple[float, float]:
+        """The height and the slope that the curve comes to from the side of x + step."""
+        last = step * _FINER**3
+        try:
+            far, near = (self._quotient(x + h, x + 2 * h, {}) for h in (step * _FINER, last))
+            return float(self._at(x + last, {})), near if _agree(near, far) else math.nan
+        except Undefined:
+            return math.nan, math.nan
+
     def slope(self, x: float, choices: Choices | None = None, *, ample: bool = True) -> float:
-        """The slope at x, or NaN where the curve stands upright."""
+        """The slope of the piece that `choices` pick, or NaN where it stands upright."""
         _set_precision(x, ample)
         choices = {} if choices is None else choices
         point = _mp.mpf(x)
@@ -200,7 +248,7 @@ class Exact:
                 far, near = (self._quotient(point, point + h, choices) for h in (side, side * step))
             except Undefined:
                 continue
-            return near if math.isclose(near, far, rel_tol=1e-9, abs_tol=1e-9) else math.nan
+            return near if _agree(near, far) else math.nan
         return math.nan
 
     def _quotient(self, low: Real, high: Real, choices: Choices) -> float:
@@ -211,6 +259,10 @@ class Exact:
 
     def _at(self, x: Real, choices: Choices) -> Real:
         return _Pass({**self._given, X: x}, choices).value(self.formula)
+
+
+def _agree(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=1e-9, abs_tol=1e-9)
 
 
 def _set_precision(x: float, ample: bool) -> None:

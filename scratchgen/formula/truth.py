@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.check_inputs import probes
-from scratchgen.formula.exact import Choices, Exact, Undefined, constant
+from scratchgen.formula.exact import Choices, Exact, Point, Undefined, constant
 from scratchgen.formula.nodes import COMPARISONS, Draw, Node, Number, Op, X, is_op, walk
 from scratchgen.formula.printer import number_text
 from scratchgen.support.errors import InputError
@@ -21,6 +21,7 @@ USUAL_SPAN = (-1e4, 1e4)  # where a formula that is given no range must be accur
 _TAIL_DIGITS, _TAIL_END = 1e-6, 1e-300
 _LAST_PLACES = 4
 _MOST_MIXES = 36
+_LEAST_SHARE = 0.25  # of the probes; e^e^e^x, which overflows from 1.9 on, has twice that
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Truth:
         self.draws = draws or {}
         self._function = self._exact()
         self._derivative = self._exact(derivative=True)
-        self._known: dict[float, tuple[float, float]] = {}
+        self._known: dict[float, Point] = {}
 
     @cached_property
     def probes(self) -> list[float]:
@@ -93,29 +94,79 @@ class Truth:
                     f"{self.activation.label} has no value at x = {number_text(x)}: {reason}. Give "
                     "it one with a piece (… if x > 0 else 0), or keep x away with --range LOW HIGH."
                 ) from None
-        if not any(math.isfinite(value) for value, _ in self._known.values()):
-            raise InputError(f"{self.activation.label} is too large for Scratch at every x.")
+        self._require_enough_to_check()
+
+    def _require_enough_to_check(self) -> None:
+        """Any result passes where the true one is too large, so most must not be."""
+        for derivative, what in enumerate(("", "The slope of ")):
+            seen = [x for x in self.probes if math.isfinite(self._expected(x)[derivative])]
+            if len(seen) < _LEAST_SHARE * len(self.probes):
+                fits = len(seen) > 1 and min(seen) < max(seen)
+                where = f" It fits from about {min(seen):.3g} to {max(seen):.3g}." if fits else ""
+                raise InputError(
+                    f"{what}{self.activation.label} is too large for Scratch at "
+                    f"{'most' if fits else 'nearly every' if seen else 'every'} x: only "
+                    f"{len(seen):,} of {len(self.probes):,} inputs could be checked.{where} Make "
+                    "its numbers smaller, or keep x away with --range LOW HIGH."
+                )
+
+    def count_checkable(self, *, derivative: bool) -> int:
+        return sum(math.isfinite(self._expected(x)[derivative]) for x in self.probes)
 
     def rough_error(self, x: float, got: float, *, derivative: bool) -> float:
         """Quick, and too high near a jump. Where the true value is not finite, anything passes."""
-        true = self._expected(x)[derivative]
-        return self.accuracy.error(x, true, got) if math.isfinite(true) else 0.0
+        point = self._point(x)
+        trues = point.slopes if derivative else filter(math.isfinite, [point.value])
+        return min((self.accuracy.error(x, true, got) for true in trues), default=0.0)
 
-    def judge(self, x: float, got: float, *, derivative: bool) -> tuple[float, float]:
-        """The error of a result, and the true value."""
+    def judge(
+        self, x: float, got: float, *, derivative: bool, exacting: bool = False
+    ) -> tuple[float, float]:
+        """The error of a result, and the true value.
+
+        If `exacting`, a slope must be one side's. Otherwise it may lie between those of a corner,
+        and beside a join it may come from pieces that only rounding puts together.
+        """
         error = self.rough_error(x, got, derivative=derivative)
         if error <= self.accuracy.tolerance:
             return error, self._expected(x)[derivative]
-        true = self._true(x, {}, derivative)
-        if not math.isfinite(true):
+        if derivative and not self.activation.is_surrogate:
+            point = self._function.point(x)
+            true, allowed = point.slope, self._fair_slopes(x, point, got, exacting)
+        else:
+            true = self._true(x, {}, derivative)
+            allowed = [true, *self._sides(x, derivative, strict=True)]
+        if not math.isfinite(true) or not allowed:
             return 0.0, true
-        allowed = [true, *self._sides(x, derivative, strict=True)]
-        if derivative and self.activation.definition.derivative and not self._misstated(x):
-            allowed.append(self._derivative.value(x))  # at a corner, the author has picked a side
         return min(self.accuracy.error(x, each, got) for each in allowed), true
+
+    def _fair_slopes(self, x: float, point: Point, got: float, exacting: bool) -> list[float]:
+        """Empty where anything is fair."""
+        fair, mixes = point.slopes, list(self._sides(x, True, strict=True))
+        if not fair or (len(fair) < 2 and not exacting and not math.isfinite(got)):
+            return []
+        for beside in self._beside(x) if mixes else ():  # rounding may move a corner past x
+            with suppress(Undefined):
+                fair += self._function.point(beside).slopes
+        may_be_between = point.is_join and (self.activation.definition.derivative or not exacting)
+        if may_be_between and min(fair) <= got <= max(fair):
+            fair.append(got)
+        if not exacting and (point.is_jump or not point.is_join):
+            fair += [each for each in (*mixes, self._function.slope(x)) if math.isfinite(each)]
+        return fair
+
+    def _beside(self, x: float) -> tuple[float, float]:
+        """Rounding happens in the last places of the numbers that x is added to."""
+        written = (n.value for n in walk(self._function.formula) if isinstance(n, Number))
+        size = max([1.0, abs(x), *(min(abs(value), 1e4) for value in written)])
+        return x - _LAST_PLACES * math.ulp(size), x + _LAST_PLACES * math.ulp(size)
 
     def is_near_a_break(self, x: float) -> bool:
         return any(True for _ in self._sides(x, self.activation.is_surrogate, strict=False))
+
+    def is_at_a_join(self, x: float) -> bool:
+        """Whether pieces meet at x, or within rounding of it."""
+        return self._function.point(x).is_join or self.is_near_a_break(x)
 
     def verify(self) -> None:
         """Refuse a stated derivative or a `computed as` form that disagrees with the function."""
@@ -139,7 +190,7 @@ class Truth:
                 "to have it derived, or mark it 'surrogate' if that is what you meant."
             )
         for primed, equation in enumerate((definition.function, definition.derivative)):
-            if equation and equation.computed:
+            if equation and equation.computed and not (primed and self.is_near_a_break(x)):
                 got = _value_or_nan(self._exact(derivative=bool(primed), computed=True), x)
                 if self.judge(x, got, derivative=bool(primed))[0] > self.accuracy.tolerance:
                     owner = name + "'" * primed
@@ -153,19 +204,22 @@ class Truth:
         return Exact(formula, self.draws)
 
     def _expected(self, x: float) -> tuple[float, float]:
+        point = self._point(x)
+        return point.value, point.slope
+
+    def _point(self, x: float) -> Point:
         if x not in self._known:
             try:
-                self._known[x] = self._pair(x, ample=False)
+                self._known[x] = self._work_out(x, ample=False)
             except Undefined:
-                self._known[x] = self._pair(x, ample=True)
+                self._known[x] = self._work_out(x, ample=True)
         return self._known[x]
 
-    def _pair(self, x: float, *, ample: bool) -> tuple[float, float]:
-        choices: Choices = {}
-        value = self._function.value(x, choices, ample=ample)
+    def _work_out(self, x: float, *, ample: bool) -> Point:
         if self.activation.is_surrogate:
-            return value, self._derivative.value(x, ample=ample)
-        return value, self._function.slope(x, choices, ample=ample)
+            slope = self._derivative.value(x, ample=ample)
+            return Point(self._function.value(x, ample=ample), slope, slope)
+        return self._function.point(x, ample=ample)
 
     def _true(self, x: float, choices: Choices, derivative: bool) -> float:
         if not derivative:
@@ -184,11 +238,9 @@ class Truth:
         stated = _value_or_nan(self._derivative, x, ample=False)
         if fits(self._expected(x)[1], stated):
             return False
-        stated = _value_or_nan(self._derivative, x)
-        sides = list(self._sides(x, True, strict=False))
-        # At a corner, any slope between those of the two sides is a fair choice.
-        between = bool(sides) and min(sides) <= stated <= max(sides)
-        return not between and not any(fits(s, stated) for s in (self._true(x, {}, True), *sides))
+        if self.is_at_a_join(x):
+            return False  # the compiler mends a slope there, whoever wrote it
+        return not fits(self._function.point(x).slope, _value_or_nan(self._derivative, x))
 
     def _sides(self, x: float, derivative: bool, *, strict: bool) -> Iterator[float]:
         """The values on each side of a jump or corner that is within a few last places of x.
@@ -199,11 +251,8 @@ class Truth:
         self._true(x, here, derivative)
         signs = COMPARISONS[:4] if derivative else COMPARISONS  # a lone point has no slope to own
         kept = {n: made for n, made in here.items() if strict and _compares_directly(n, signs)}
-        # Rounding happens in the last places of the numbers that x is added to.
-        written = (n.value for n in walk(self._function.formula) if isinstance(n, Number))
-        size = max([1.0, abs(x), *(min(abs(value), 1e4) for value in written)])
         trials: list[tuple[float, Choices]] = []
-        for nudged in (x - _LAST_PLACES * math.ulp(size), x + _LAST_PLACES * math.ulp(size)):
+        for nudged in self._beside(x):
             with suppress(Undefined):
                 self._true(nudged, there := dict(kept), derivative)
                 trials.append((nudged, there))

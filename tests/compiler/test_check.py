@@ -102,9 +102,8 @@ def test_named_activations_overrule_comments_and_need_none():
     assert not any(report.ok for report in check(archive, "remoid"))
     archive.targets[-1]["comments"].clear()
     assert [report.ok for report in check(archive, "remoid(k=0.5)")] == [True] * 4
-    for specs in ((), "gelu"):
-        with pytest.raises(InputError, match="nothing to check"):
-            check(archive, specs)
+    with pytest.raises(InputError, match="nothing to check"):
+        check(archive, "gelu")
 
 
 def test_the_first_comment_format_is_still_read():

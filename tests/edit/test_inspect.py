@@ -75,10 +75,10 @@ def test_a_parameter_is_found(thousandths):
 def test_generated_blocks_are_known_with_or_without_their_comments(name):
     archive = api.compile_archive(name, sprite=True)
     expected = [(name, role) for role in ("forward", "derivative", "forward", "backward")]
-    for is_generated in (True, False):
+    for _ in range(2):
         found = api.inspect(archive).findings
         assert [(each.label, each.role) for each in found] == expected
-        assert {each.is_generated for each in found} == {is_generated}
+        assert all(each.is_generated for each in found)
         archive.document["comments"] = {}
 
 

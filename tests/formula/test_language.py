@@ -238,7 +238,7 @@ def test_a_stated_derivative_may_take_either_side_of_a_corner():
     assert activation("f(x) = x if x >= 0 else 0; f'(x) = 1 if x > 0 else 0").df(0) == 0
 
 
-@pytest.mark.parametrize("formula", ["max(x, 0)", "max(0, x)", "clamp(x, 0, 1)", "|x|"])
+@pytest.mark.parametrize("formula", ["max(x, 0)", "max(0, x)", "clamp(x, 0, 1)", "clamp(x, -1, 0)"])
 def test_the_flat_side_owns_a_tie(formula):
     assert activation(formula).df(0) == 0
 

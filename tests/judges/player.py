@@ -91,6 +91,13 @@ class Project(Data):
         """Upload Sprite."""
         self._do("addSprite", data=content(source))
 
+    def duplicate_sprite(self, sprite: str) -> None:
+        self._do("duplicateSprite", sprite=sprite)
+
+    def rename(self, name: str, to: str, *, sprite: str, is_list: bool = False) -> None:
+        """Rename a variable or a list, as the editor's menu does."""
+        self._do("rename", name=name, to=to, sprite=sprite, type="list" if is_list else "")
+
     def close(self) -> None:
         """Free its memory before the player ends. A `with` statement does so too."""
         self.request("close", handle=self.handle)

@@ -6,7 +6,6 @@ from markupsafe import Markup
 
 from scratchgen.formula import mathml
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.expand import derivative_of
 from scratchgen.formula.nodes import Call, Definition, Draw, Name, Node, Op, walk
 
 _WIDTH = 44  # ems across the page
@@ -41,7 +40,7 @@ class Formulas:
 
 def formulas(activation: Activation) -> Formulas:
     definition = activation.definition
-    function, derivative = definition.function.plain, derivative_of(definition)
+    function, derivative = definition.function.plain, activation.derivative
     called = dict.fromkeys(n.definition for n in walk(function, derivative) if isinstance(n, Call))
     called.pop(definition, None)
     plain_forms = [function, derivative, *(each.function.plain for each in called)]

@@ -18,6 +18,8 @@ _STEPS_AN_ITEM = 10_000  # loop turns and calls: room for a series that someone 
 _TRAINING_PROBES = 67  # each has draws, and so true values, of its own
 _LIVE_PROBES = 100
 _SHORT_LISTS = (0, 1, 2, 3, 7, 15, 16, 17, 31)  # around the lengths at which loops are unrolled
+# Text is compared by the alphabet, so these lie before, among and after the numbers.
+_NOT_NUMBERS = ("", " ", "#N/A", "-", "-9 kg", "0,5", "5 kg", "n/a", "NaN")
 
 
 class Outcome(NamedTuple):
@@ -25,6 +27,7 @@ class Outcome(NamedTuple):
     got: Value
     truth: Truth
     gradient: float = 1.0
+    item: str | None = None  # what was given in place of x, which is then 0
 
 
 class Replay:
@@ -36,6 +39,7 @@ class Replay:
         self._role = record.role
         self._names = record.names
         self._draws = record.activation.draws
+        self._takes_text = record.takes_text
         self._truth = truth
         self._chance = random.Random(0)
 
@@ -54,6 +58,8 @@ class Replay:
             self._target.set(self._names.training.name, 0)
         yield from run(probes[:1])  # an endless loop shows sooner on a small budget
         yield from run(probes)
+        if self._takes_text and 0 in probes:
+            yield from self._on_text(is_list_block)
         if not thorough:
             return
         if not is_list_block:
@@ -65,6 +71,14 @@ class Replay:
             yield from run(self._some(length))
         for x in probes:
             yield from run([x])
+
+    def _on_text(self, is_list_block: bool) -> Iterator[Outcome]:
+        """Each blank and word must give what 0 gives, in both loops of a list block."""
+        run = self._on_list if is_list_block else self._on_each
+        batches = [[item] for item in _NOT_NUMBERS] + [[*_NOT_NUMBERS] * 4] * is_list_block
+        for items in batches:
+            for item, outcome in zip(items, run([0.0] * len(items), given=items), strict=True):
+                yield outcome._replace(item=item)
 
     def _with_live_values(
         self, run: Callable[[Sequence[float]], Iterator[Outcome]]
@@ -89,20 +103,30 @@ class Replay:
         return self._chance.sample(self._truth.probes, min(count, len(self._truth.probes)))
 
     def _on_each(
-        self, xs: Sequence[float], *, as_text: bool = False, training: bool = False
+        self,
+        xs: Sequence[float],
+        *,
+        as_text: bool = False,
+        training: bool = False,
+        given: Sequence[Value] = (),
     ) -> Iterator[Outcome]:
         result = self._names.result(self._role).name
-        for x in xs:
+        for x, item in zip(xs, given or xs, strict=True):
             if training and self._role == "derivative":
                 self._call(self._names.signature("value").proccode, x)
             self._target.set(result, "")
-            self._call(self._proccode, to_text(x) if as_text else x)
+            self._call(self._proccode, to_text(x) if as_text else item)
             variables = (self._names.last_draw(draw, self._draws) for draw in self._draws)
             drawn = [self._target.get(variable.name) for variable in variables] if training else []
             yield Outcome(x, self._target.get(result), self._truth_with(drawn))
 
     def _on_list(
-        self, xs: Sequence[float], *, as_text: bool = False, training: bool = False
+        self,
+        xs: Sequence[float],
+        *,
+        as_text: bool = False,
+        training: bool = False,
+        given: Sequence[Value] = (),
     ) -> Iterator[Outcome]:
         names, target = self._names, self._target
         is_backward = self._role == "backward"
@@ -112,7 +136,7 @@ class Replay:
             self._chance.choice((-1.0, 0.5, -0.25, 1.0)) if is_backward else 1.0 for _ in xs
         ]
         target.set_list(written.name, ["left over"])
-        target.set_list(names.input.name, [to_text(x) for x in xs] if as_text else xs)
+        target.set_list(names.input.name, [to_text(x) for x in xs] if as_text else given or xs)
         if is_backward:
             if self._draws or names.kept_input != names.input:
                 self._call(names.signature("forward").proccode, items=len(xs))

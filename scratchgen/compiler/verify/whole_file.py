@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scratchgen.compiler.names import ROLES
-from scratchgen.compiler.record import Record, read_comment
+from scratchgen.compiler.recognise import definitions, generated_blocks
+from scratchgen.compiler.record import Record
 from scratchgen.compiler.verify.verdict import BlockReport, examine
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span, Specs, activations
 from scratchgen.runtime import Player
 from scratchgen.scratch.sb3.archive import Archive, Json, Project, as_archive
-from scratchgen.scratch.sb3.decode import read_scripts
 from scratchgen.support.errors import InputError
 
 _OTHERS = "To see what blocks of your own compute, use 'scratchgen inspect'."
@@ -29,7 +29,7 @@ def check(
     found = [
         (target["name"], proccode, record)
         for target in archive.targets
-        for proccode, record in _records(target, _data_names(archive, target), wanted, span).items()
+        for proccode, record in _records(archive, target, wanted, span).items()
     ]
     present = {record.activation.name for *_, record in found}
     if missing := next((each.name for each in wanted if each.name not in present), None):
@@ -41,7 +41,7 @@ def check(
     if not found:
         raise InputError(
             "There is nothing to check: no block has scratchgen's comment. "
-            f"If it was deleted, name the activation with -a. {_OTHERS}"
+            f"Duplicating a sprite drops it: name the activation with -a. {_OTHERS}"
         )
     player = Player(archive)
     return [examine(player.target(sprite), proccode, record) for sprite, proccode, record in found]
@@ -54,14 +54,13 @@ def _data_names(archive: Archive, target: Json) -> set[str]:
 
 
 def _records(
-    target: Json, data_names: set[str], wanted: Sequence[Activation], span: Span | None
+    archive: Archive, target: Json, wanted: Sequence[Activation], span: Span | None
 ) -> dict[str, Record]:
-    """By proccode: what each block's comment says or, with no comment, what its name says."""
-    comments: dict[str, str] = {}
-    for script in read_scripts(target):
-        if script.hat.signature:  # Scratch runs the first of two definitions with one name
-            comments.setdefault(script.hat.signature.proccode, script.comment)
-    records = {code: record for code, text in comments.items() if (record := read_comment(text))}
+    """By proccode: what each block is known to be or, failing that, what its name says."""
+    records = generated_blocks(target, archive.targets)
+    if not wanted:
+        records = {code: each for code, each in records.items() if not each.is_read_back}
+    data_names = _data_names(archive, target)
     recorded = (each.activation for each in records.values())
     by_name = {each.name: replace(each, span=span or each.span) for each in wanted or recorded}
     if wanted or span:
@@ -70,7 +69,9 @@ def _records(
             for proccode, record in records.items()
             if record.activation.name in by_name
         }
-    for guess in (Record(activation, role) for activation in by_name.values() for role in ROLES):
+    for guess in (
+        Record(each, role, takes_text=False) for each in by_name.values() for role in ROLES
+    ):
         if guess.names.written(guess.role).name in data_names:  # else it only shares the name
             records.setdefault(guess.proccode, guess)
-    return {proccode: records[proccode] for proccode in comments if proccode in records}
+    return {proccode: records[proccode] for proccode in definitions(target) if proccode in records}

@@ -113,6 +113,17 @@ class ProjectData {
         return new Uint8Array(await (await saving).arrayBuffer());
     }
 
+    async duplicateSprite({sprite}) {
+        await this.vm.duplicateSprite(this.targets(sprite)[0].id);
+    }
+
+    rename({name, type, sprite, to}) {
+        const [target] = this.targets(sprite);
+        const {id} = target.lookupVariableByNameAndType(name, type);
+        this.vm.setEditingTarget(target.id);
+        target.blocks.blocklyListen({type: 'var_rename', varId: id, newName: to});
+    }
+
     async addSprite({data}) {
         await this.vm.addSprite(data);
     }
