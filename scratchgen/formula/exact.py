@@ -226,9 +226,12 @@ class Exact:
         last = step * _FINER**3
         try:
             far, near = (self._quotient(x + h, x + 2 * h, {}) for h in (step * _FINER, last))
-            return float(self._at(x + last, {})), near if _agree(near, far) else math.nan
+            height = float(self._at(x + last, {}))
         except Undefined:
             return math.nan, math.nan
+        if abs(near) < 1e-6 * abs(far) < 1:  # it shrinks with the step
+            return height, 0.0
+        return height, near if _agree(near, far) else math.nan
 
     def slope(self, x: float, choices: Choices | None = None, *, ample: bool = True) -> float:
         """The slope of the piece that `choices` pick, or NaN where it stands upright."""
