@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, Binding, Names, Role
@@ -119,8 +119,12 @@ def _as_named_now(
     # Only `forward` sees the input, where `backward` reads a copy of it.
     for proccode, record in sorted(records.items(), key=lambda pair: pair[1].role != "forward"):
         name, script = record.activation.name, scripts[proccode]
-        pairs = (*_uploaded(own, name), *_renamed_variables(script, record))
-        renamed.setdefault(name, {}).update((old, new) for old, new in pairs if old not in own)
+        pairs = chain(
+            _uploaded(own, name), _renamed_variables(script, record), _working_lists(script, record)
+        )
+        renamed.setdefault(name, {}).update(
+            (old, new) for old, new in pairs if old not in own and old != new
+        )
         if record.role in ON_LISTS:
             for slot, now in _lists_of(script, record.role).items():
                 was = getattr(record.names, slot).name
@@ -142,6 +146,21 @@ def _uploaded(own: Iterable[str], name: str) -> Iterator[tuple[str, str]]:
     for each in own:
         if (at := each.find(f": {name} ")) >= 0:
             yield each[at + 2 :], each
+
+
+def _working_lists(script: Script, record: Record) -> Iterator[tuple[str, str]]:
+    """A list block's copies and draws, under their usual names and their present ones."""
+    names, draws = record.names, record.activation.draws
+    loops = list(_loops(script.body))
+    is_forward = record.role == "forward"
+    kept = names.kept_input if is_forward else names.kept_gradient
+    if loops[1:] and kept not in (names.input, names.output_gradient):
+        yield kept.name, loops[0].target.name
+    cleared = (b.fields.get("LIST") for b in script.body if b.opcode == "data_deletealloflist")
+    held = [n for n in cleared if isinstance(n, List) and all(n != each.target for each in loops)]
+    if is_forward and len(held) == len(draws):
+        for draw, each in zip(draws, held, strict=True):
+            yield names.draws(draw, draws).name, each.name
 
 
 def _renamed_variables(script: Script, record: Record) -> Iterator[tuple[str, str]]:
@@ -190,8 +209,9 @@ def _uncommented(
         if not (loops := list(_loops(script.body))):
             continue
         role: Role = "forward" if found["role"] == "forward" else "backward"
+        draws = script.body[-1].opcode == "control_if_else"
         is_new = key not in pairs and role == "forward"
-        if is_new and (first := _read(target, found["name"], loops[-1].body, others)):
+        if is_new and (first := _read(target, found["name"], loops[-1].body, others, draws)):
             pairs[key] = replace(first, binding=Binding(key[1]))
         if key in pairs:
             records[found[0]] = replace(pairs[key], role=role, takes_text=False)
@@ -204,10 +224,12 @@ def _uncommented(
     return records
 
 
-def _read(target: Json, name: str, body: Stack, others: Iterable[Json]) -> Record | None:
+def _read(
+    target: Json, name: str, body: Stack, others: Iterable[Json], draws: bool = False
+) -> Record | None:
     """The activation that these statements compute."""
     saved = {entry[0]: entry[1] for entry in target.get("variables", {}).values()}
-    settings: dict[str, float] = {}
+    settings: dict[str, float] = {"training": 0} if draws else {}
 
     def given(node: Expression) -> Node | None:
         if isinstance(node, Variable) and node.name in saved:

@@ -4,6 +4,7 @@ Only two things do not turn it into a number: a comparison, which goes by the al
 result that is the item itself. A `+ 0` cures both, and is put only where it changes the result.
 """
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -62,7 +63,7 @@ def _cannot_matter(comparisons: Sequence[Node], formula: Node) -> bool:
             results.append(_at_zero(exact))
         except Undefined:
             return False
-    return max(results) - min(results) < 1e-200
+    return math.isclose(min(results), max(results), rel_tol=1e-13, abs_tol=1e-200)
 
 
 def _at_zero(exact: Exact) -> float:

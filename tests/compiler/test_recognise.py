@@ -3,6 +3,7 @@
 import pytest
 
 from scratchgen import InputError, activation, check, compile_archive, inspect
+from scratchgen.compiler.recognise import generated_blocks
 from scratchgen.compiler.self_test import SELF_TEST
 from scratchgen.edit.add import added
 from scratchgen.edit.swap import swapped
@@ -63,10 +64,16 @@ def duplicated(vm, chosen):
     return both, copy
 
 
-@pytest.mark.parametrize("spec", ["remoid(k=0.5)", "rrelu"])
-def test_a_duplicate_has_no_comments(vm, spec):
-    _, copy = duplicated(vm, activation(spec, name="mine"))
+def test_a_duplicate_has_no_comments(vm):
+    _, copy = duplicated(vm, activation("leaky_relu(slope=0.2)", name="mine"))
     assert_still_ours(vm, copy, "mine")
+
+
+def test_a_duplicate_is_known_to_draw_at_random(vm):
+    _, copy = duplicated(vm, activation("rrelu"))
+    assert [each.activation for each in generated_blocks(copy.targets[-1]).values()] == [
+        activation("rrelu")
+    ] * 4
 
 
 def test_a_duplicate_of_ones_own_formula_is_checked_against_its_original_only(vm):
