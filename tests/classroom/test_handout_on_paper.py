@@ -3,13 +3,14 @@
 import re
 import shutil
 import subprocess
+import sys
 from functools import cache
 from itertools import pairwise
 
 import pytest
 
 from scratchgen import activation, catalogue_names, compile_archive, compiled, handout_html
-from scratchgen.classroom.handout.pdf import SETTING
+from scratchgen.classroom.handout.pdf import SETTING, print_to_pdf
 from scratchgen.scratch.render.svg import picture
 from tests.cli import scratchgen
 from tests.judges.availability import Unavailable, skip_if_unavailable
@@ -155,6 +156,28 @@ def test_a_pdf_is_printed_on_the_paper_asked_for_and_always_alike(tmp_path):
         front, back = pages_of(out.read_bytes())
         assert activation("remoid").credits[0] in front
         assert f"{copy} copy · Exercise set 7" in back
+
+
+CONFINED = """#!{python}
+import pathlib, sys
+flags = dict(word.partition("=")[::2] for word in sys.argv[1:])
+pdf = pathlib.Path(flags["--print-to-pdf"])
+if pdf.parent.parent == pathlib.Path.home() and not pdf.parent.name.startswith("."):
+    pdf.write_bytes(b"%PDF " + pdf.with_suffix(".html").read_bytes())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="snaps are for Linux")
+@pytest.mark.parametrize("name", ["snap/bin/chromium", "usr/bin/chromium-browser"])
+def test_a_browser_that_sees_only_the_home_can_print(tmp_path, monkeypatch, name):
+    program, home = tmp_path / name, tmp_path / "home"
+    program.parent.mkdir(parents=True)
+    program.write_text(CONFINED.format(python=sys.executable), "utf-8")
+    program.chmod(0o755)
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    assert print_to_pdf("lesson", str(program)) == b"%PDF lesson"
+    assert not list(home.iterdir())
 
 
 def test_without_a_browser_it_says_how_to_print(tmp_path, monkeypatch):
