@@ -22,6 +22,7 @@ from scratchgen.support.seals import is_sealed, sealed
 from tests.cli import scratchgen
 
 ROOT = Path(__file__).resolve().parents[2]
+PROJECT = ("--project", ROOT / "examples" / "network.sb3", "--watch", "loss")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and signals")
 
 
@@ -91,7 +92,7 @@ def test_sealed_files_are_still_of_their_kind():
     [
         ["plot", "relu", "-o", "mine.svg"],
         ["handout", "relu", "-o", "mine.html"],
-        ["compare", "relu", "--seeds", 1, "--steps", 1, "--workers", 1, "-o", "mine.html"],
+        ["compare", "relu", *PROJECT, "--seeds", 1, "--workers", 1, "-o", "mine.html"],
     ],
     ids=lambda command: command[0],
 )
