@@ -13,7 +13,7 @@ from scratchgen.formula.nodes import Node, Number, Op, X, is_op, op, substitute,
 from scratchgen.formula.simplify import simplify
 
 _STEP = 2.0**-32  # wider than rounding, and narrower than anyone's pieces
-_SHORT_STEP = 2.0**-40  # moves the slope itself by less than the tolerance
+_SHORT_STEP = 1e-12  # moves the slope itself by less than the tolerance
 
 
 def mended_near(slope: Node, x: float) -> Node:
