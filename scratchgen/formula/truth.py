@@ -21,7 +21,7 @@ USUAL_SPAN = (-1e4, 1e4)  # where a formula that is given no range must be accur
 _TAIL_DIGITS, _TAIL_END = 1e-6, 1e-300
 _LAST_PLACES = 4
 _MOST_MIXES = 36
-_LEAST_SHARE = 0.25  # of the probes; e^e^e^x, which overflows from 1.9 on, has twice that
+_LEAST_SHARE = 0.25  # of the probes; e^e^e^x, which overflows from 1.9 on, has 0.7
 
 
 @dataclass(frozen=True)
