@@ -125,8 +125,12 @@ def _trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[S
     reason = f"it began at {readings[0]:.4g} and ended at {score:.4g}"
     if is_held_out and 2 * readings[-1] < first < score:
         reason += ". It learnt its training lines by heart: use more lines, or fewer --steps"
-    scatter = median(late) - min(late)
-    if min(late) - scatter > first + _FAR_WORSE * abs(first) or late[-1] > worst + abs(worst):
+    # What goes up by luck also comes down: a quarter of the steps fall by this much or more.
+    falls = sorted(sign * (before - after) for before, after in pairwise(readings))
+    usual_fall = max(0, falls[3 * (len(falls) - 1) // 4])
+    luck = 0 if is_held_out else min(3 * usual_fall, 100 * abs(first))
+    stays_worse = min(late) - luck > first + _FAR_WORSE * abs(first)
+    if stays_worse or late[-1] - luck > worst + abs(worst):
         return "diverged", reason
     start = max(first, median(early))
     if median(late) >= start - _BETTER * abs(start):
