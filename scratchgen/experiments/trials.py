@@ -127,7 +127,7 @@ def _trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[S
         reason += ". It learnt its training lines by heart: use more lines, or fewer --steps"
     # What goes up by luck also comes down: a quarter of the steps fall by this much or more.
     falls = sorted(sign * (before - after) for before, after in pairwise(readings))
-    usual_fall = max(0, falls[3 * (len(falls) - 1) // 4])
+    usual_fall = max(0, falls[3 * len(falls) // 4])
     luck = 0 if is_held_out else min(3 * usual_fall, 100 * abs(first))
     stays_worse = min(late) - luck > first + _FAR_WORSE * abs(first)
     if stays_worse or late[-1] - luck > worst + abs(worst):

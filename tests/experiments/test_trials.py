@@ -43,6 +43,7 @@ def scattered(means):
         (scattered([1] * 50 + [0.2] * 50), False, "finished"),
         (losses(0.5, 0.9, 0.6, 1, 0.7, 0.5, 0.9), False, "did not learn"),
         (losses(1, 0.5, 0.2, 0.1, 30), False, "diverged"),
+        (losses(*[0.54, 0.88, 0.92] * 4), False, "did not learn"),  # three batches, again and again
         ([*losses(1), *scattered([1e4] * 99)], False, "diverged"),
         (losses(1, *[1e6] * 99), False, "diverged"),
         (losses(*[1] * 99, 50), False, "diverged"),
