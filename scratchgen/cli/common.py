@@ -33,6 +33,18 @@ range_option = click.option(
     metavar="LOW HIGH",
     help="The inputs for which the blocks must be accurate.",
 )
+learn_option = click.option(
+    "--learn",
+    metavar="NAME",
+    multiple=True,
+    help="Make a parameter learnt: the backward block finds its gradient too. Can be repeated.",
+)
+weights_option = click.option(
+    "--weights",
+    metavar="FILE.csv",
+    multiple=True,
+    help="The first weights of a dense layer: a row for each output, perhaps ending in its bias.",
+)
 copy_option = click.option(
     "-o", "--out", metavar="OUT", required=True, help="The new file, with another name."
 )

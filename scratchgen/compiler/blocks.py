@@ -1,6 +1,6 @@
 """The four blocks of an activation, as scripts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,9 +8,21 @@ from scratchgen.compiler import loops
 from scratchgen.compiler.candidates import GRADIENT, per_item, plain_list_form
 from scratchgen.compiler.costs import FAST, READABLE, Costs
 from scratchgen.compiler.lower import Finish, lower
-from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, UNBOUND, Binding, Names, Renamed, Role
+from scratchgen.compiler.names import (
+    ON_LISTS,
+    ONE_VALUE,
+    UNBOUND,
+    Binding,
+    Learnt,
+    Names,
+    Renamed,
+    Role,
+)
 from scratchgen.compiler.record import Record, comment
 from scratchgen.compiler.text_items import with_casts
+from scratchgen.compiler.vectors.blocks import learn_script, on_lists
+from scratchgen.compiler.vectors.forms import Form
+from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Draw, Node, X, is_op, walk
 from scratchgen.scratch.builder import argument, define, if_, if_else, random_fraction, repeat
@@ -24,12 +36,26 @@ class Blocks:
     activation: Activation
     forms: Mapping[Role, Node]
     renamed: Renamed = ()
+    learning: Form | None = None  # the gradients of the learnt parameters
 
     def names(self, binding: Binding = UNBOUND) -> Names:
         return Names(self.activation.name, binding, self.renamed)
 
     def scripts(self, binding: Binding = UNBOUND) -> list[Script]:
-        return [self.script(role, binding) for role in self.forms]
+        return [*(self.script(role, binding) for role in self.forms), *self.learn_scripts()]
+
+    def list_scripts(self, binding: Binding = UNBOUND) -> list[Script]:
+        return [self.script(role, binding) for role in ON_LISTS]
+
+    def learn_scripts(self) -> list[Script]:
+        return [learn_script(self.learn_record)] if self.learning else []
+
+    @property
+    def learn_record(self) -> ListRecord:
+        return ListRecord(self.activation, "learn", renamed=self.renamed)
+
+    def learnt(self, binding: Binding = UNBOUND) -> list[Learnt]:
+        return self.learn_record.learnt if self.activation.learnt else []
 
     def script(self, role: Role, binding: Binding = UNBOUND) -> Script:
         record = Record(
@@ -45,12 +71,13 @@ class Blocks:
                 body = self._one_value(role, names)
         return define(names.signature(role), body, comment=comment(record))
 
-    def variables(self) -> dict[str, Value]:
+    def variables(self, binding: Binding = UNBOUND) -> dict[str, Value]:
         """The variables that people read or set, with their first values."""
         names, draws = self.names(), self.activation.draws
         first: dict[str, Value] = {names.result(role).name: 0 for role in ONE_VALUE}
         for each in self.activation.live:
             first[names.parameter(each.name).name] = self.activation.parameters[each.name]
+        first |= {each.gradient.name: 0 for each in self.learnt()}
         if draws:
             first[names.training.name] = 0
         return first | {names.last_draw(draw, draws).name: draw.mean for draw in draws}
@@ -59,6 +86,9 @@ class Blocks:
         """The lists that people read or fill, whether or not a formula needs them."""
         names = self.names(binding)
         return [names.input, names.output, names.output_gradient, names.input_gradient]
+
+    def first_lists(self, binding: Binding = UNBOUND) -> dict[str, Sequence[Value]]:
+        return {each.name: () for each in self.lists(binding)}
 
     def statements(self, role: Role, inputs: Mapping[Node, Expression], finish: Finish) -> Stack:
         """Plain statements for the value or the derivative, given where x and the draws are."""
@@ -106,6 +136,9 @@ class Blocks:
         gradient, target = names.kept_gradient, names.input_gradient
         given = names.output_gradient
         keep = () if gradient == given else loops.copy(gradient, given, names.turns)
+        if self.learning:
+            record = ListRecord(self.activation, "backward", names.binding, self.renamed)
+            keep = stack(keep, on_lists(record, self.learning))
         sources: dict[Node, List] = {X: names.kept_input, GRADIENT: gradient}
         fixed = self._fast_loop("backward", target, sources)
         if not (draws := self._draw_lists(names)):
@@ -140,7 +173,7 @@ class Blocks:
 
         turns = self.names().turns
         other = None if in_turbowarp is None else partial(add_item, in_turbowarp)
-        return loops.fill(target, sources[X], turns, partial(add_item, form), other)
+        return loops.fill(target, sources[X].length(), turns, partial(add_item, form), other)
 
 
 def _random(draw: Draw) -> Expression:

@@ -23,13 +23,13 @@ def readable_forms(activation: Activation, *, derivative: bool) -> list[Node]:
     for stage in (with_exponentials, repaired, with_primitives):
         formula = stage(simplify(formula))
     formula = simplify(formula)
-    return list(dict.fromkeys([formula, _guarded(formula)]))
+    return list(dict.fromkeys([formula, guarded(formula)]))
 
 
 def mended_forms(slope: Node) -> Iterator[Node]:
     """For a derivative that is wrong as it stands: forms that take one side where pieces meet."""
     for form in mended_at_joins(slope):
-        yield from dict.fromkeys([form, _guarded(form)])
+        yield from dict.fromkeys([form, guarded(form)])
 
 
 def list_forms(readable: Node, activation: Activation, *, backward: bool) -> list[Node]:
@@ -46,7 +46,7 @@ def per_item(readable: Node, *, backward: bool) -> Node:
     return simplify(readable * GRADIENT) if backward else readable
 
 
-def _guarded(formula: Node) -> Node:
+def guarded(formula: Node) -> Node:
     def guard(node: Node) -> Node:
         return op("number", node) if is_op(node, "*", "/") else node
 

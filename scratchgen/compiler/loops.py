@@ -17,12 +17,12 @@ AddItem = Callable[[Expression], Stack]  # given an index, adds that item's resu
 
 def fill(
     target: List,
-    source: List,
+    count: Expression,
     turns: Variable,
     add_item: AddItem,
     in_turbowarp: AddItem | None = None,
 ) -> Stack:
-    """Empty `target`, then add an item for each of `source`: many a turn, and then the leftovers.
+    """Empty `target`, then add `count` items: many a turn, and then the leftovers.
 
     The index is the length of `target`, so no counter needs a statement of its own. A placeholder
     at the front makes that length one more. Should it push the last item past Scratch's limit of
@@ -33,20 +33,17 @@ def fill(
     leaves it the whole list.
     """
     one_item = add_item(target.length())
-    blocks = sum(isinstance(node, Block) for node in walk(one_item))
-    items = _MOST_ITEMS_A_TURN
-    while items * blocks > _MOST_BLOCKS_A_TURN and items > 1:
-        items //= 2
+    items = items_a_turn(one_item)
     leftovers = stack(
-        turns.set(source.length() - target.length()),
+        turns.set(count - target.length()),
         repeat(turns, (in_turbowarp or add_item)(target.length() + 1)),
     )
     if items == 1 and not in_turbowarp:
         return stack(target.clear(), leftovers)
-    is_worth_it = source.length() > items - 1
+    is_worth_it = count > items - 1
     unrolled = if_(
         is_worth_it & ~_IS_COMPILED if in_turbowarp else is_worth_it,
-        turns.set(mathop("floor", source.length() / items)),
+        turns.set(mathop("floor", count / items)),
         target.add(0),
         repeat(turns, [one_item] * items),
         target.delete(1),
@@ -54,5 +51,13 @@ def fill(
     return stack(target.clear(), unrolled, leftovers)
 
 
+def items_a_turn(one_item: Stack) -> int:
+    blocks = sum(isinstance(node, Block) for node in walk(one_item))
+    items = _MOST_ITEMS_A_TURN
+    while items * blocks > _MOST_BLOCKS_A_TURN and items > 1:
+        items //= 2
+    return items
+
+
 def copy(target: List, source: List, turns: Variable) -> Stack:
-    return fill(target, source, turns, lambda index: stack(target.add(source.item(index))))
+    return fill(target, source.length(), turns, lambda at: stack(target.add(source.item(at))))

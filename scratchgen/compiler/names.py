@@ -23,10 +23,21 @@ class Binding:
     output: str | None = None
     output_gradient: str | None = None
     input_gradient: str | None = None
+    given: tuple[tuple[str, str], ...] = ()  # where a loss's target is, by the parameter's name
 
 
 UNBOUND = Binding()
 Renamed: TypeAlias = tuple[tuple[str, str], ...]  # usual names, and what they became in Scratch
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """Where a learnt parameter is, and the gradient that `backward` adds to."""
+
+    name: str
+    value: Variable | List
+    gradient: Variable | List
+    start: float
 
 
 @dataclass(frozen=True)
@@ -51,18 +62,18 @@ class Names:
 
     def parameter(self, name: str) -> Variable:
         """Where a live parameter is."""
-        return self._variable(name)
+        return self.variable(name)
 
     def step(self, number: int) -> Variable:
-        return self._variable(f"step {number}")
+        return self.variable(f"step {number}")
 
     @property
     def training(self) -> Variable:
-        return self._variable("training")
+        return self.variable("training")
 
     @property
     def turns(self) -> Variable:
-        return self._variable("turn count")
+        return self.variable("turn count")
 
     @property
     def input(self) -> List:
@@ -92,7 +103,7 @@ class Names:
         return self._list("kept gradient") if in_place else self.output_gradient
 
     def last_draw(self, draw: Draw, among: tuple[Draw, ...]) -> Variable:
-        return self._variable(f"last {_draw_name(draw, among)}")
+        return self.variable(f"last {_draw_name(draw, among)}")
 
     def draws(self, draw: Draw, among: tuple[Draw, ...]) -> List:
         return self._list(f"{_draw_name(draw, among)} draws")
@@ -100,7 +111,7 @@ class Names:
     def now(self, usual: str) -> str:
         return dict(self.renamed).get(usual, usual)
 
-    def _variable(self, words: str) -> Variable:
+    def variable(self, words: str) -> Variable:
         return Variable(self.now(f"{self.activation} {words}"))
 
     def _list(self, words: str, bound: str | None = None) -> List:

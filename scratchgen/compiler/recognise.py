@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, Binding, Names, Role
 from scratchgen.compiler.read_back import Unreadable, read_back
@@ -38,7 +38,8 @@ def generated_blocks(
     """The generated blocks of one sprite, by proccode. One of `others` may be its original."""
     scripts = definitions(target)
     records = _commented(scripts, skip_damaged)
-    if bare := {code: each for code, each in scripts.items() if code not in records}:
+    others_too = (code for code, each in scripts.items() if not _is_on_whole_lists(each))
+    if bare := {code: scripts[code] for code in others_too if code not in records}:
         records |= _uncommented(target, bare, list(records.values()), others)
     return _as_named_now(target, scripts, {c: records[c] for c in scripts if c in records})
 
@@ -50,6 +51,13 @@ def definitions(target: Json) -> dict[str, Script]:
         if script.hat.signature:
             found.setdefault(script.hat.signature.proccode, script)
     return found
+
+
+def _is_on_whole_lists(script: Script) -> bool:
+    """A vector function's block may end in the same loop as an activation's."""
+    first = script.body[0].fields.get("VARIABLE") if script.body else None
+    has_guards = isinstance(first, Variable) and first.name.endswith(" problem")
+    return has_guards or '{"list block":' in script.comment
 
 
 def _commented(scripts: Mapping[str, Script], skip_damaged: bool) -> dict[str, Record]:
@@ -134,7 +142,9 @@ def _as_named_now(
     def current(record: Record) -> Record:
         name, binding = record.activation.name, record.binding
         found = lists.get((name, binding.label), {}) if record.role in ON_LISTS else {}
-        moved = {k: now for k, now in found.items() if now != getattr(record.names, k).name}
+        moved: dict[str, Any] = {
+            k: now for k, now in found.items() if now != getattr(record.names, k).name
+        }
         changes = tuple(sorted(renamed[name].items()))
         return replace(record, binding=replace(binding, **moved), renamed=changes)
 
@@ -180,6 +190,7 @@ def _renamed_variables(script: Script, record: Record) -> Iterator[tuple[str, st
     draws = [names.last_draw(each, activation.draws).name for each in activation.draws]
     draws *= record.role in ONE_VALUE
     working = [each for each in stored if each in read and each not in parts]
+    working *= not (activation.learnt and record.role == "backward")  # its sums are no steps
     steps = [names.step(n + 1).name for n in range(len(working) - len(draws))]
     settings = [names.parameter(each.name).name for each in activation.live]
     settings += [names.training.name] * bool(activation.draws and record.role != "backward")
@@ -265,8 +276,8 @@ def _candidates(
     live = {word: value for word, value in settings.items() if word != "training"}
     entries = [
         Activation(each, name)
-        for each in sorted(catalogue().definitions.values(), key=lambda each: each.name != name)
-        if not each.name.startswith("_") and live.keys() <= each.parameters.keys()
+        for each in sorted(catalogue().public(), key=lambda each: each.name != name)
+        if not each.takes_vector and live.keys() <= each.parameters.keys()
     ]
     entries = [each for each in entries if bool(each.draws) == ("training" in settings)]
     for word, value in live.items():

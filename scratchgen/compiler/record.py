@@ -5,19 +5,26 @@ It is a valid `.act` file. Its last line holds the format version and the detail
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from typing import Any, TypeAlias
 
 from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Renamed, Role
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.catalogue import catalogue
+from scratchgen.formula.lookup import Function
 from scratchgen.formula.printer import source_text
 from scratchgen.formula.reader import read_definitions
 from scratchgen.formula.scope import Scope
+from scratchgen.formula.vectors.dense import DenseLayer
+from scratchgen.formula.vectors.function import VectorFunction, function_of
 from scratchgen.scratch.sb3.encode import COMMENT_LIMIT
 from scratchgen.support.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
+Details: TypeAlias = dict[str, Any]
 _LAST_LINE = re.compile(r"^# scratchgen format (\d{1,6}): (.*)$", re.MULTILINE)
 
 
@@ -48,62 +55,99 @@ class Record:
 
 
 def comment(record: Record) -> str:
-    activation, definition = record.activation, record.activation.definition
-    details = {
-        "block": record.role,
+    details = {"block": record.role, **shared_details(record.activation)}
+    return comment_text(record.activation, _purpose(record), details, record.binding, text="as 0")
+
+
+def shared_details(function: Activation | VectorFunction) -> Details:
+    """What `read_function` needs."""
+    definition = function.definition
+    live = function.live if isinstance(function, Activation) else ()
+    return {
         "catalogue" if definition.in_catalogue else "of": definition.name,
-        "name": activation.name != definition.name and activation.name,
-        "settings": dict(activation.settings),
-        "range": activation.span,
-        "live": {each.name: (each.low, each.high) for each in activation.live},
-        "lists": {key: name for key, name in asdict(record.binding).items() if name},
-        "text": "as 0",
+        "name": function.name != definition.name and function.name,
+        "settings": dict(function.settings),
+        "range": function.span,
+        "live": {each.name: (each.low, each.high) for each in live},
+        "size": isinstance(function, VectorFunction) and function.size,
+        "learn": function.learnt,
     }
-    given = json.dumps({key: value for key, value in details.items() if value}, ensure_ascii=False)
-    notes = [*_purpose(record), *activation.credits]
-    if activation.settings and not definition.in_catalogue:
-        notes.insert(0, f"Built with {activation.settings_text}.")
+
+
+def comment_text(
+    function: Function, purpose: Sequence[str], details: Details, binding: Binding, **more: str
+) -> str:
+    lists = {key: name for key, name in asdict(binding).items() if name}
+    details = {key: value for key, value in (details | {"lists": lists} | more).items() if value}
+    notes = [*purpose, *function.credits]
+    if isinstance(function, DenseLayer) or function.definition.in_catalogue:
+        source = "# " * isinstance(function, DenseLayer) + function.formula
+    else:
+        source = source_text(function.definition)
+        notes[:0] = [f"Built with {function.settings_text}."] * bool(function.settings_text)
+    # What the first release can read keeps its format.
+    version = 1 if isinstance(function, Activation) and not function.learnt else FORMAT
     lines = [
-        activation.formula if definition.in_catalogue else source_text(definition),
+        source,
         *(f"# {''.join(filter(str.isprintable, note))}" for note in notes),
-        f"# scratchgen format {FORMAT}: {given}",
+        f"# scratchgen format {version}: {json.dumps(details, ensure_ascii=False)}",
     ]
     if len((text := "\n".join(lines)).encode("utf-16-le", "replace")) > 2 * COMMENT_LIMIT:
         raise InputError(
-            f"{activation.label} is too long, with the functions that it uses, for a Scratch "
+            f"{function.label} is too long, with the functions that it uses, for a Scratch "
             f"comment: the limit is {COMMENT_LIMIT:,} characters."
         )
     return text
 
 
 def read_comment(text: str) -> Record | None:
-    """The record in a comment, or None if the comment is not one of ours."""
+    """The record in a comment, or None if it is not that of one of an activation's four blocks."""
+    with read_details(text) as (source, details, binding):
+        if not source or "list block" in details:
+            return None
+        if not isinstance(activation := read_function(source, details), Activation):
+            raise TypeError(activation)
+        return Record(activation, ROLES[ROLES.index(details["block"])], binding, "text" in details)
+
+
+@contextmanager
+def read_details(text: str) -> Iterator[tuple[str, Details, Binding]]:
+    """The parts of a comment, all empty if it is not ours. A fault in using them means damage."""
     found = _LAST_LINE.search(text)
-    if found is None:
-        return None
-    if int(found[1]) > FORMAT:
+    if found and int(found[1]) > FORMAT:
         raise InputError("These blocks were made by a newer scratchgen. Upgrade to work with them.")
     try:
-        details = json.loads(found[2])
-        if "catalogue" in details:
-            definition = catalogue().definitions[details["catalogue"]]
-        else:
-            source = (line.partition("#")[0] for line in text[: found.start()].splitlines())
-            definition = _definitions("\n".join(source).strip()).definitions[details["of"]]
-        low, high = details.get("range", (None, None))
-        span = None if low is None else (float(low), float(high))
-        activation = Activation(definition, str(details.get("name", definition.name)), span=span)
-        binding = Binding(**{key: str(name) for key, name in details.get("lists", {}).items()})
-        role = ROLES[ROLES.index(details["block"])]
-        activation = activation.with_settings(**details.get("settings", {}))
-        for name, (low, high) in details.get("live", {}).items():
-            activation = activation.with_live(name, (low, high))
-        return Record(activation, role, binding, "text" in details)
+        details = json.loads(found[2]) if found else {}
+        lists = dict(details.get("lists", {}))
+        given = tuple((str(name), str(place)) for name, place in lists.pop("given", ()))
+        binding = Binding(**{key: str(name) for key, name in lists.items()}, given=given)
+        yield text[: found.start() + 1] if found else "", details, binding
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(
             "The last line of a block's comment is damaged. Delete that comment, and name the "
             "block's activation with -a."
         ) from error
+
+
+def read_function(source: str, details: Details) -> Activation | VectorFunction:
+    if "catalogue" in details:
+        definition = catalogue().definitions[details["catalogue"]]
+    else:
+        lines = (line.partition("#")[0] for line in source.splitlines())
+        definition = _definitions("\n".join(lines).strip()).definitions[details["of"]]
+    low, high = details.get("range", (None, None))
+    span = None if low is None else (float(low), float(high))
+    name = str(details.get("name", definition.name))
+    function = replace(function_of(definition), name=name, span=span)
+    function = function.with_settings(**details.get("settings", {}))
+    if isinstance(function, Activation):
+        for name, (low, high) in details.get("live", {}).items():
+            function = function.with_live(name, (low, high))
+    elif "size" in details:
+        function = function.with_size(details["size"])
+    for name in details.get("learn", ()):
+        function = function.with_learnt(name)
+    return function
 
 
 @lru_cache(maxsize=100)
@@ -131,6 +175,9 @@ def _purpose(record: Record) -> list[str]:
         f"Reads {each.name} from '{names.parameter(each.name).name}'."
         for each in record.activation.live
     ]
+    if record.role == "backward":
+        gradients = (names.variable(f"{name} gradient") for name in record.activation.learnt)
+        lines += [f"Adds to '{each.name}'." for each in gradients]
     if record.activation.draws:
         lines.append(f"Random while '{names.training.name}' is 1.")
     return lines

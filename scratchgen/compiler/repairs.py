@@ -6,6 +6,7 @@ Scales then cancel in a ratio, and come out of a logarithm, before anything is c
 of a sum sets its scale depends on the sign of one exponent, so the result has a piece for each.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeAlias
@@ -16,7 +17,7 @@ from scratchgen.formula.nodes import ONE, ZERO, Node, Number, Op, is_op, op, wal
 Scale: TypeAlias = dict[Node, float]
 
 
-class _Scaled(NamedTuple):
+class Scaled(NamedTuple):
     mantissa: Node
     scale: Scale
 
@@ -55,29 +56,81 @@ def _linear(node: Node) -> Scale:
         case Number(value):
             return {ONE: value}
         case Op("neg", (u,)):
-            return _combined({}, _linear(u), -1)
+            return combined({}, _linear(u), -1)
         case Op("*", (Number(factor), u) | (u, Number(factor))):
-            return _combined({}, _linear(u), factor)
+            return combined({}, _linear(u), factor)
         case Op("/", (u, Number(divisor))) if divisor:
-            return _combined({}, _linear(u), 1 / divisor)
+            return combined({}, _linear(u), 1 / divisor)
         case Op("+" | "-" as sign, (Number() as a, b) | (a, Number() as b)):
-            return _combined(_linear(a), _linear(b), 1 if sign == "+" else -1)
+            return combined(_linear(a), _linear(b), 1 if sign == "+" else -1)
     return {node: 1}
 
 
-def _combined(first: Scale, second: Scale, factor: float) -> Scale:
+def combined(first: Scale, second: Scale, factor: float) -> Scale:
     sums = {term: first.get(term, 0) + factor * second.get(term, 0) for term in first | second}
     return {term: coefficient for term, coefficient in sums.items() if coefficient}
 
 
-class _Side:
+class Scaling(ABC):
+    """Splits formulas into mantissa and scale. `repair` is for the parts that have no scale."""
+
+    def __init__(self, repair: Callable[[Node], Node]) -> None:
+        self._repair = repair
+        self._split = cache(self._split_anew)
+
+    def whole(self, node: Node) -> Node:
+        return self._over(self._split(node), {})
+
+    @abstractmethod
+    def _larger(self, first: Scale, second: Scale) -> Scale:
+        """The scale of a sum whose terms have these."""
+
+    def _split_anew(self, node: Node) -> Scaled:
+        match node:
+            case Op("exp", (u,)):
+                scale = dict(_linear(u))
+                return Scaled(op("exp", scale.pop(ONE, 0)), scale)
+            case Op("neg", (u,)):
+                return Scaled(-self._split(u).mantissa, self._split(u).scale)
+            case Op("*" | "/" as sign, (a, b)):
+                (top, upper), (bottom, lower) = self._split(a), self._split(b)
+                scale = combined(upper, lower, 1 if sign == "*" else -1)
+                return Scaled(op(sign, top, bottom), scale)
+            case Op("^", (u, Number(power))):
+                mantissa, scale = self._split(u)
+                return Scaled(mantissa**power, combined({}, scale, power))
+            case Op("sqrt", (u,)):
+                mantissa, scale = self._split(u)
+                return Scaled(op("sqrt", mantissa), combined({}, scale, 0.5))
+            case Op("ln" | "log10" as logarithm, (u,)):
+                mantissa, scale = self._split(u)
+                shift = self._written(scale) / (op("ln", 10) if logarithm == "log10" else ONE)
+                return Scaled(shift + op(logarithm, mantissa), {})
+            case Op("+" | "-" as sign, (a, b)):
+                left, right = self._split(a), self._split(b)
+                scale = self._larger(left.scale, right.scale)
+                return Scaled(op(sign, self._over(left, scale), self._over(right, scale)), scale)
+        return Scaled(self._repair(node), {})
+
+    def _over(self, value: Scaled, scale: Scale) -> Node:
+        """The value divided by e^scale."""
+        rest = combined(value.scale, scale, -1)
+        return value.mantissa * op("exp", self._written(rest)) if rest else value.mantissa
+
+    def _written(self, scale: Scale) -> Node:
+        total: Node = ZERO
+        for term, factor in scale.items():
+            total += factor * self._repair(term)
+        return total
+
+
+class _Side(Scaling):
     """Rewrites formulas for where the pivot has one sign."""
 
     def __init__(self, pivot: Node, sign: int, repair: Callable[[Node], Node]) -> None:
+        super().__init__(repair)
         self._pivot = pivot
         self._sign = sign
-        self._repair = repair
-        self._split = cache(self._split_anew)
 
     def is_trap(self, node: Node) -> bool:
         """Whether Infinity would meet Infinity or 0, or a logarithm would meet either."""
@@ -88,9 +141,6 @@ class _Side:
             return None in trends or (trends[0] == trends[1]) == is_op(node, "/")
         return True
 
-    def whole(self, node: Node) -> Node:
-        return self._over(self._split(node), {})
-
     def _trend(self, scale: Scale) -> int | None:
         """1 if e^scale grows on this side, -1 if it shrinks, 0 if it is fixed, else None."""
         if scale.keys() - {self._pivot}:
@@ -98,46 +148,8 @@ class _Side:
         slope = scale.get(self._pivot, 0) * self._sign
         return (slope > 0) - (slope < 0)
 
-    def _split_anew(self, node: Node) -> _Scaled:
-        match node:
-            case Op("exp", (u,)):
-                scale = dict(_linear(u))
-                return _Scaled(op("exp", scale.pop(ONE, 0)), scale)
-            case Op("neg", (u,)):
-                return _Scaled(-self._split(u).mantissa, self._split(u).scale)
-            case Op("*" | "/" as sign, (a, b)):
-                (top, upper), (bottom, lower) = self._split(a), self._split(b)
-                scale = _combined(upper, lower, 1 if sign == "*" else -1)
-                return _Scaled(op(sign, top, bottom), scale)
-            case Op("^", (u, Number(power))):
-                mantissa, scale = self._split(u)
-                return _Scaled(mantissa**power, _combined({}, scale, power))
-            case Op("sqrt", (u,)):
-                mantissa, scale = self._split(u)
-                return _Scaled(op("sqrt", mantissa), _combined({}, scale, 0.5))
-            case Op("ln" | "log10" as logarithm, (u,)):
-                mantissa, scale = self._split(u)
-                shift = self._written(scale) / (op("ln", 10) if logarithm == "log10" else ONE)
-                return _Scaled(shift + op(logarithm, mantissa), {})
-            case Op("+" | "-" as sign, (a, b)):
-                left, right = self._split(a), self._split(b)
-                scale = self._larger(left.scale, right.scale)
-                return _Scaled(op(sign, self._over(left, scale), self._over(right, scale)), scale)
-        return _Scaled(self._repair(node), {})
-
     def _larger(self, first: Scale, second: Scale) -> Scale:
-        trend = self._trend(_combined(first, second, -1))
+        trend = self._trend(combined(first, second, -1))
         if trend is None:
             return {op("max", self._written(first), self._written(second)): 1}
         return first if trend > 0 else second
-
-    def _over(self, value: _Scaled, scale: Scale) -> Node:
-        """The value divided by e^scale."""
-        rest = _combined(value.scale, scale, -1)
-        return value.mantissa * op("exp", self._written(rest)) if rest else value.mantissa
-
-    def _written(self, scale: Scale) -> Node:
-        total: Node = ZERO
-        for term, factor in scale.items():
-            total += factor * self._repair(term)
-        return total

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -21,6 +21,7 @@ from scratchgen.formula.nodes import (
     Node,
     Number,
     X,
+    credits_of,
     definitions_used,
     op,
     walk,
@@ -39,6 +40,7 @@ class Live:
     name: str
     low: float
     high: float
+    is_learnt: bool = False
 
     @property
     def node(self) -> Name:
@@ -115,18 +117,12 @@ class Activation:
 
     def with_settings(self, /, **settings: float) -> Activation:
         """The same function with other parameters: `remoid.with_settings(k=0.5)`."""
-        known = self.definition.parameters
-        for name, value in settings.items():
-            self._require_parameter(name)
-            if not math.isfinite(value):
-                raise InputError(f"The parameter '{name}' must be a finite number.")
-        chosen = dict(self.settings) | settings
-        changed = tuple(
-            (name, float(chosen[name]))
-            for name in known
-            if name in chosen and Number(chosen[name]) is not default(self.definition, name)
-        )
-        return replace(self, settings=changed)
+        chosen = changed_settings(self.definition, dict(self.settings) | settings)
+        changed = replace(self, settings=chosen)
+        for each in self.live:  # a learnt parameter is checked around wherever it starts
+            if each.is_learnt and not each.low <= settings.get(each.name, each.low) <= each.high:
+                changed = changed.with_live(each.name)
+        return changed
 
     def with_live(self, name: str, span: tuple[float, float] | None = None) -> Activation:
         """The same with one more live parameter, by default from a tenth of its value to twice."""
@@ -139,8 +135,28 @@ class Activation:
         if not (-math.inf < low <= value <= high < math.inf and low < high):
             raise InputError(f"The range of '{name}' must go up, and hold its value {value:g}.")
         others = (each for each in self.live if each.name != name)
-        live = (*others, Live(name, float(low), float(high)))
-        return replace(self.with_settings(**{name: value}), live=live)
+        live = (*others, Live(name, float(low), float(high), name in self.learnt))
+        return replace(self, live=live).with_settings(**{name: value})
+
+    def with_learnt(self, name: str) -> Activation:
+        """The same with a live parameter to whose gradient `backward` adds."""
+        changed = self if any(each.name == name for each in self.live) else self.with_live(name)
+        if changed.draws:
+            raise InputError(f"{self.name} has a random parameter, so it cannot learn another.")
+        live = (replace(e, is_learnt=True) if e.name == name else e for e in changed.live)
+        return replace(changed, live=tuple(live))
+
+    @property
+    def learnt(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.live if each.is_learnt)
+
+    @property
+    def inputs_per_output(self) -> int:
+        return 1
+
+    def with_size(self, size: int) -> Activation:
+        """As a vector function has: rows make no difference to an activation."""
+        return self
 
     def _require_parameter(self, name: str) -> None:
         if name not in self.definition.parameters:
@@ -160,7 +176,7 @@ class Activation:
     def formula(self) -> str:
         """The definition as it is written, with the settings in place of the defaults."""
         values = {**self.definition.parameters, **{k: Number(v) for k, v in self.settings}}
-        head = head_text(replace(self.definition, parameters=values))
+        head = head_text(replace(self.definition, parameters=values, learnt=self.learnt))
         return f"{head} = {formula_text(self.definition.function.plain)}"
 
     @property
@@ -170,9 +186,11 @@ class Activation:
 
     @property
     def credits(self) -> list[str]:
-        """Its own, and those of the functions that it uses."""
-        used = reversed(definitions_used(self.definition))
-        return list(dict.fromkeys(each.credit for each in used if each.credit))
+        return credits_of(self.definition)
+
+    @property
+    def about(self) -> str:
+        return self.definition.about
 
     @cached_property
     def is_surrogate(self) -> bool:
@@ -219,6 +237,22 @@ class Activation:
             raise InputError(
                 f"{self.label} has no value at x = {number_text(x)}: {reason}."
             ) from None
+
+
+def changed_settings(
+    definition: Definition, settings: Mapping[str, float]
+) -> tuple[tuple[str, float], ...]:
+    """Those that differ from the defaults, in the definition's order."""
+    for name, value in settings.items():
+        if name not in definition.parameters:
+            raise InputError(definition.no_such_parameter(name))
+        if not math.isfinite(value):
+            raise InputError(f"The parameter '{name}' must be a finite number.")
+    return tuple(
+        (name, float(settings[name]))
+        for name in definition.parameters
+        if name in settings and Number(settings[name]) is not default(definition, name)
+    )
 
 
 def _same(first: float, second: float) -> bool:

@@ -7,7 +7,7 @@ side of `abs`) then stays as it was made.
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -275,6 +275,24 @@ def _set_precision(x: float, ample: bool) -> None:
     """
     bits = _BASE_BITS + 3 * abs(math.frexp(x)[1])
     _mp.prec = bits + (256 + int(min(6 * abs(x), 6000)) if ample else 0)
+
+
+def use_bits(bits: int) -> None:
+    """Set the precision of `value_given`, and of arithmetic on what `real` gives."""
+    _mp.prec = bits
+
+
+def real(number: float) -> Real:
+    return _mp.mpf(number)
+
+
+def dot(first: Iterable[Real], second: Iterable[Real]) -> Real:
+    return _mp.fdot(first, second)
+
+
+def value_given(formula: Node, given: Mapping[Node, Real]) -> Real:
+    """The value of a formula with no calls, given those of its names and numbers."""
+    return _Pass(given, {}).value(formula)
 
 
 def constant(formula: Node) -> float | None:

@@ -27,7 +27,7 @@ def expand(formula: Node, *, computed: bool = False) -> Node:
         )
     except RecursionError:
         raise InputError(TOO_DEEP) from None
-    return _within_limit(expanded)
+    return within_limit(expanded)
 
 
 def derivative_of(definition: Definition, *, computed: bool = False) -> Node:
@@ -37,6 +37,11 @@ def derivative_of(definition: Definition, *, computed: bool = False) -> Node:
     if definition.derivative:
         return form
     return differentiate(form, definition.variable, lambda call: _opened(call, computed))
+
+
+def slope_of(formula: Node, name: Node) -> Node:
+    """The derivative with respect to any name, of the forms that blocks compute."""
+    return differentiate(formula, name, lambda call: _opened(call, True))
 
 
 def default(definition: Definition, parameter: str) -> Node:
@@ -52,7 +57,7 @@ def _opened(call: Call, computed: bool) -> Node:
         Name(name): given.get(name) or default(definition, name) for name in definition.parameters
     }
     values[definition.variable] = call.arguments[0]
-    return _within_limit(substitute(_body(definition, call.primed, computed), values))
+    return within_limit(substitute(_body(definition, call.primed, computed), values))
 
 
 def _body(definition: Definition, primed: bool, computed: bool) -> Node:
@@ -72,7 +77,7 @@ def _body(definition: Definition, primed: bool, computed: bool) -> Node:
     return body
 
 
-def _within_limit(formula: Node) -> Node:
+def within_limit(formula: Node) -> Node:
     if formula.size > EXPANSION_LIMIT and sum(1 for _ in walk(formula)) > EXPANSION_LIMIT:
         raise InputError(
             "This formula is too large once the functions that it uses are written out: "

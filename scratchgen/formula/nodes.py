@@ -25,6 +25,10 @@ FUNCTIONS = {
     "max": 2,
     "clamp": 3,
 }
+# From a vector to a number. People write `largest` as max(v), and `item` as v[k].
+# No one types `shift`: it is any number near the largest item, taken off to keep e^v in range.
+REDUCTIONS = ("sum", "mean", "largest", "smallest", "item", "shift")
+HALVES = ("first_half", "second_half")
 
 Term: TypeAlias = "Node | float"
 
@@ -45,6 +49,7 @@ class Node(metaclass=_Interned):
 
     depth = 0
     size = 1  # nodes when written out, repeats included
+    is_vector = False
 
     @property
     def children(self) -> tuple[Node, ...]:
@@ -57,8 +62,12 @@ class Node(metaclass=_Interned):
         if self.children:
             vars(self)["depth"] = 1 + max(child.depth for child in self.children)
             vars(self)["size"] = 1 + sum(child.size for child in self.children)
+            vars(self)["is_vector"] = self._gives_vector()
         if self.depth > DEPTH_LIMIT:
             raise InputError(TOO_DEEP)
+
+    def _gives_vector(self) -> bool:
+        return any(child.is_vector for child in self.children)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """A node sent to another process must be interned there too."""
@@ -111,6 +120,13 @@ class Name(Node):
 
 
 @dataclass(frozen=True, eq=False)
+class Vector(Name):
+    """An input or a parameter that is written `name[]`."""
+
+    is_vector = True
+
+
+@dataclass(frozen=True, eq=False)
 class Draw(Node):
     """A random parameter, uniform between its bounds."""
 
@@ -140,6 +156,9 @@ class Op(Node):
     def with_children(self, children: tuple[Node, ...]) -> Node:
         return Op(self.name, children)
 
+    def _gives_vector(self) -> bool:
+        return self.name not in REDUCTIONS and super()._gives_vector()
+
 
 @dataclass(frozen=True, eq=False)
 class Call(Node):
@@ -160,6 +179,11 @@ class Call(Node):
     def with_children(self, children: tuple[Node, ...]) -> Node:
         return Call(self.definition, self.primed, children, self.keywords)
 
+    def _gives_vector(self) -> bool:
+        if self.definition.takes_vector:
+            return self.definition.function.plain.is_vector
+        return super()._gives_vector()
+
 
 @dataclass(frozen=True)
 class Equation:
@@ -178,14 +202,27 @@ class Definition:
 
     name: str
     variable: Name
-    parameters: Mapping[str, Node]  # each default is a constant formula or a Draw
+    # Each default is a constant formula or a Draw. A parameter with no default stands for itself.
+    parameters: Mapping[str, Node]
     function: Equation
     derivative: Equation | None = None
     about: str = ""  # the comment above it
     credit: str = ""
     aliases: tuple[str, ...] = ()
+    learnt: tuple[str, ...] = ()  # the parameters marked `learn`
+    vectors: tuple[str, ...] = ()  # the parameters marked `[]`
     in_catalogue: bool = False
     expansions: dict[tuple[bool, bool], Node | None] = field(default_factory=dict, repr=False)
+
+    @property
+    def takes_vector(self) -> bool:
+        return self.variable.is_vector
+
+    def parameter_node(self, name: str) -> Name:
+        return Vector(name) if name in self.vectors else Name(name)
+
+    def has_default(self, name: str) -> bool:
+        return not isinstance(self.parameters[name], Name)
 
     @property
     def parameters_phrase(self) -> str:
@@ -240,6 +277,12 @@ def definitions_used(definition: Definition) -> list[Definition]:
             calls = (n for n in walk(*each.parameters.values(), *forms) if isinstance(n, Call))
             pending += [(each, True), *((call.definition, False) for call in calls)]
     return found
+
+
+def credits_of(definition: Definition) -> list[str]:
+    """Its own, and those of the functions that it uses."""
+    used = reversed(definitions_used(definition))
+    return list(dict.fromkeys(each.credit for each in used if each.credit))
 
 
 def rewrite(root: Node, rule: Callable[[Node], Node]) -> Node:

@@ -38,13 +38,15 @@ def part_text(node: Node, *, before: str) -> str:
 
 
 def head_text(definition: Definition) -> str:
-    parameters = [
-        f"{name} ~ uniform({_fraction(value.low)}, {_fraction(value.high)})"
-        if isinstance(value, Draw)
-        else f"{name} = {formula_text(value)}"
-        for name, value in definition.parameters.items()
-    ]
-    return f"{definition.name}({', '.join([definition.variable.name, *parameters])})"
+    def parameter(name: str, value: Node) -> str:
+        if isinstance(value, Draw):
+            return f"{name} ~ uniform({_fraction(value.low)}, {_fraction(value.high)})"
+        marked = "learn " * (name in definition.learnt) + name + "[]" * (name in definition.vectors)
+        return marked if isinstance(value, Name) else f"{marked} = {formula_text(value)}"
+
+    first = definition.variable.name + "[]" * definition.takes_vector
+    parameters = (parameter(*each) for each in definition.parameters.items())
+    return f"{definition.name}({', '.join([first, *parameters])})"
 
 
 def source_text(definition: Definition) -> str:
@@ -108,6 +110,12 @@ def _form(node: Node) -> tuple[str, int]:
         case Op("^", (base, exponent)):
             is_short = exponent.size <= 2  # e^-x reads well, but e^-x^2 does not
             return f"{_text(base, _ATOM)}^{_text(exponent, _SIGNED if is_short else _ATOM)}", _POWER
+        case Op("item", (vector, number)):
+            is_plain = isinstance(vector, Name | Call)
+            whole = _text(vector, _ATOM) if is_plain else f"({_text(vector, _CHOICE)})"
+            return f"{whole}[{_text(number, _CHOICE)}]", _ATOM
+        case Op("largest" | "smallest" as name, (inner,)):
+            return f"{'max' if name == 'largest' else 'min'}({_text(inner, _CHOICE)})", _ATOM
         case Op("abs", (inner,)):
             return f"|{_text(inner, _CHOICE)}|", _ATOM
         case Op(sign, (left, right)) if sign in COMPARISONS:

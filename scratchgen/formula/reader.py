@@ -1,7 +1,7 @@
 """From the text of an `.act` file to its definitions."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from lark import ParseTree, Token
@@ -10,7 +10,7 @@ from scratchgen.formula import syntax
 from scratchgen.formula.dialects.tokens import made
 from scratchgen.formula.exact import constant
 from scratchgen.formula.expand import expand
-from scratchgen.formula.nodes import FUNCTIONS, Definition, Draw, Equation, Name, Node
+from scratchgen.formula.nodes import FUNCTIONS, Definition, Draw, Equation, Name, Node, Vector
 from scratchgen.formula.resolve import OnSlip, Resolver, keyword_argument
 from scratchgen.formula.scope import Scope
 from scratchgen.formula.statements import Statement, statements
@@ -19,6 +19,8 @@ from scratchgen.support.errors import InputError, did_you_mean
 DEFINITION_LIMIT = 1000  # in one file
 NAME_LIMIT = 60  # characters
 _MOST_FAULTS = 50  # reported at once
+# The blocks have variables or lists of their own with these names.
+_TAKEN_NAMES = ("input", "output", "result", "problem", "training")
 
 
 def read_definitions(
@@ -83,7 +85,8 @@ def _read_statement(statement: Statement, scope: Scope, on_slip: OnSlip, *, alon
     resolver = Resolver(statement, scope, {}, on_slip)
     if tokens and tokens[0].type == "NAME" and tokens[0].lower() in FUNCTIONS and equals:
         raise resolver.error(tokens[0], f"'{tokens[0]}' is built in. Choose another name.")
-    head: Any = equals and syntax.parse(statement, tokens[:equals], ())
+    plain_head, learnt, vectors = _without_marks(tokens[:equals])
+    head: Any = equals and syntax.parse(statement, plain_head, ())
     if not equals or head.data != "call" or head.children[3] is None:
         raise statement.error(
             syntax.start(typed[0]) if typed else 0,
@@ -96,6 +99,12 @@ def _read_statement(statement: Statement, scope: Scope, on_slip: OnSlip, *, alon
         raise resolver.error(name, f"This name is too long: the limit is {NAME_LIMIT} characters.")
     input_name = str(variable.children[0])
     body = tokens[equals + 1 :]
+    takes_vector = input_name in vectors
+    if vectors and not takes_vector:
+        message = f"A parameter can be a vector only if the input is one: write {input_name}[]."
+        raise resolver.error(vectors[0], message)
+    if input_name in learnt:
+        raise resolver.error(learnt[0], "The input cannot be learnt: only a parameter can.")
     if primes:
         definition = _owner_of_derivative(resolver, scope, name, primes, parameter_trees)
         names = {**_names(definition.parameters), input_name: definition.variable}
@@ -113,17 +122,49 @@ def _read_statement(statement: Statement, scope: Scope, on_slip: OnSlip, *, alon
     resolver.refuse_decimal_commas(parameter_trees, range(0))
     parameters: dict[str, Node] = {}
     for tree in parameter_trees:
-        parameter, default = _parameter(resolver, tree)
+        if takes_vector and tree.data == "name" and tree.children[0] not in learnt:
+            parameter = str(tree.children[0])  # given with each input, as a loss's target is
+            default: Node = Vector(parameter) if parameter in vectors else Name(parameter)
+        else:
+            parameter, default = _parameter(resolver, tree)
         if parameter in (input_name, *parameters):
             raise resolver.error(tree, f"'{parameter}' is named twice.")
+        if isinstance(default, Draw) and (takes_vector or learnt):
+            raise resolver.error(tree, "A random parameter cannot go with vectors or with 'learn'.")
+        is_stored = parameter in (*learnt, *vectors) or isinstance(default, Name)
+        if is_stored and parameter in (*_TAKEN_NAMES, *["size"] * takes_vector):
+            raise resolver.error(tree, f"The blocks use the name '{parameter}'. Choose another.")
         parameters[parameter] = default
-    function = _equation(statement, scope, _names([input_name, *parameters]), body, on_slip)
-    notes = _notes(statement.comments)
-    scope.add(Definition(str(name), Name(input_name), parameters, function, **notes))
+    names = _names([input_name, *parameters], vectors)
+    function = _equation(statement, scope, names, body, on_slip)
+    definition = Definition(
+        str(name), names[input_name], parameters, function, **_notes(statement.comments)
+    )
+    definition.learnt = tuple(map(str, learnt))
+    definition.vectors = tuple(str(each) for each in vectors if each != input_name)
+    scope.add(definition)
 
 
-def _names(names: Iterable[str]) -> dict[str, Node]:
-    return {name: Name(name) for name in names}
+def _without_marks(head: list[Token]) -> tuple[list[Token], list[Token], list[Token]]:
+    """A head less its `learn` and `[]`, and the names that had each. `learn = 1` is no mark."""
+    plain: list[Token] = []
+    learnt: list[Token] = []
+    vectors: list[Token] = []
+    rest = head[::-1]
+    while rest:
+        token = rest.pop()
+        if token.type == "NAME" and plain and plain[-1] in ("(", ","):
+            if token.lower() == "learn" and rest and rest[-1].type == "NAME":
+                learnt.append(token := rest.pop())
+            if rest[-2:] == [")", "("]:
+                vectors.append(token)
+                del rest[-2:]
+        plain.append(token)
+    return plain, learnt, vectors
+
+
+def _names(names: Iterable[str], vectors: Collection[str] = ()) -> dict[str, Name]:
+    return {name: Vector(name) if name in vectors else Name(name) for name in names}
 
 
 def _parameter(resolver: Resolver, tree: ParseTree) -> tuple[str, Node]:
@@ -153,6 +194,8 @@ def _owner_of_derivative(
         raise resolver.error(
             name, f"Unknown name '{name}': define it above its derivative.{advice}"
         )
+    if definition.takes_vector:
+        raise resolver.error(primes, "A vector function's backward pass is always derived.")
     if len(primes) > 1:
         raise resolver.error(primes, "Only a first derivative can be stated.")
     if definition.derivative:
@@ -172,7 +215,7 @@ def _owner_of_derivative(
 def _equation(
     statement: Statement,
     scope: Scope,
-    names: dict[str, Node],
+    names: Mapping[str, Node],
     tokens: list[Token],
     on_slip: OnSlip,
     *,

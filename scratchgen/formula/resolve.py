@@ -5,7 +5,7 @@ import logging
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any, Literal, TypeAlias
 
@@ -18,6 +18,7 @@ from scratchgen.formula.doubts import Doubts
 from scratchgen.formula.nodes import (
     CONDITIONS,
     FUNCTIONS,
+    HALVES,
     TOO_DEEP,
     Call,
     Definition,
@@ -37,6 +38,10 @@ OnSlip: TypeAlias = Literal["refuse", "note", "accept"]
 _CONSTANTS = {"pi": op("pi"), "π": op("pi"), "e": op("e")}
 _OTHER_NAMES = {"√": "sqrt", "ceiling": "ceil", "sgn": "sign", "clip": "clamp"}
 _OTHER_SIGNS = {"=": "==", "≤": "<=", "≥": ">=", "≠": "!=", "**": "^", "%": "mod"}
+_OF_A_VECTOR = {"max": "largest", "min": "smallest"} | {
+    name: name for name in ("sum", "mean", *HALVES)
+}
+_ITEM = "[]"  # `v[k]` is read as a method of this name
 
 _log = logging.getLogger("scratchgen")
 
@@ -57,9 +62,20 @@ class Resolver:
         self._statement = statement
         self._scope = scope
         self._variables = {**_CONSTANTS, **variables}
+        self._has_vectors = any(each.is_vector for each in variables.values())
 
     def parse(self, tokens: Sequence[Token]) -> ParseTree:
+        if self._has_vectors:
+            tokens = list(self._with_items(tokens))
         return syntax.parse(self._statement, tokens, {name.lower() for name in self._variables})
+
+    def _with_items(self, tokens: Sequence[Token]) -> Iterator[Token]:
+        """Elsewhere, square brackets are as good as round ones."""
+        for before, token in zip([None, *tokens], tokens, strict=False):
+            is_square = self._statement.typed[token.start_pos : token.end_pos] == "["
+            if is_square and before and (before == ")" or before in self._variables):
+                yield token.update("METHOD", _ITEM)
+            yield token
 
     def read(self, tree: ParseTree) -> Node:
         try:
@@ -160,6 +176,10 @@ class Resolver:
         """Only what would fit in its place is offered."""
         callable_ = [*FUNCTIONS, *filter(str.isidentifier, self._scope.names())]
         fitting = [each for each in callable_ if self._argument_count(each) == (arguments or 1)]
+        if self._has_vectors:
+            fitting += _OF_A_VECTOR
+        else:
+            fitting = [n for n in fitting if not ((d := self._scope.find(n)) and d.takes_vector)]
         known = list(self._variables) if arguments is None else fitting
         splits = []
         for cut in range(1, len(name)):
@@ -256,6 +276,8 @@ class Resolver:
             written, definition = functions.IN_PYTHON[builtin], None
         if definition:
             return self._use(tree, name, definition, primes, arguments)
+        if not primes and (whole := self._of_a_vector(name, builtin, arguments)):
+            return whole
         if builtin == "log" and len(arguments) == 2 and self._is_code:
             written = "ln(a) / ln(b)"
         elif base := re.fullmatch(r"log_([0-9]+)", builtin):
@@ -286,6 +308,30 @@ class Resolver:
             return self._printable(tree, _filled_in(written, nodes, scope))
         return reduce(lambda a, b: op(builtin, a, b), nodes) if count == 2 else op(builtin, *nodes)
 
+    def _of_a_vector(self, name: Token, builtin: str, arguments: list[ParseTree]) -> Node | None:
+        """These names are not reserved: someone's own `sum` or `mean` has been looked for."""
+        if name == _ITEM:
+            vector, *numbers = map(self._node, arguments)
+            if not vector.is_vector:
+                raise self.error(name, "Only a vector has items. To multiply, write a * before [.")
+            if numbers[1:] or any(each.is_vector for each in numbers):
+                raise self.error(name, "One number belongs in these brackets, as in v[1].")
+            return op("item", vector, *numbers) if numbers else vector
+        if builtin not in _OF_A_VECTOR:
+            return None
+        nodes = [self._node(each) for each in arguments]
+        if len(nodes) == 1 and nodes[0].is_vector:
+            return op(_OF_A_VECTOR[builtin], *nodes)
+        if builtin in FUNCTIONS:
+            return None
+        raise self._needs_vector(name)
+
+    def _needs_vector(self, name: Token) -> InputError:
+        example = "" if self._has_vectors else f", as in f(v[]) = v * {name}(v)"
+        if name.lower() in HALVES:
+            example = ""
+        return self.error(name, f"{name} takes one vector{example}.")
+
     def _use(
         self,
         tree: ParseTree,
@@ -307,7 +353,30 @@ class Resolver:
             raise self.error(tree, f"{name} needs its input first, as in {name}(x).")
         settings = self.settings(definition, arguments[1:])
         values = (self._node(arguments[0]), *settings.values())
+        if definition.takes_vector:
+            self._refuse_misfits(name, definition, primes, values[0], settings)
         return Call(definition, bool(primes), values, tuple(settings))
+
+    def _refuse_misfits(
+        self,
+        name: Token,
+        definition: Definition,
+        primes: Token | None,
+        vector: Node,
+        settings: Mapping[str, Node],
+    ) -> None:
+        if not vector.is_vector:
+            raise self._needs_vector(name)
+        if primes:
+            raise self.error(primes, "Only a function of one number takes a prime.")
+        if "size" in definition.parameters:
+            raise self.error(name, f"{name} has a size of its own, so no formula can use it.")
+        for parameter in definition.parameters:
+            if parameter not in settings and not definition.has_default(parameter):
+                raise self.error(name, f"{name} needs a value for '{parameter}' too.")
+            is_vector = parameter in settings and settings[parameter].is_vector
+            if is_vector and parameter not in definition.vectors:
+                raise self.error(name, f"The '{parameter}' of {name} is one number, not a vector.")
 
     def _clamp_by_name(self, arguments: list[ParseTree]) -> Node | None:
         """`clamp(x, min=0)` and `clip(x, 0, None)`. None for three plain values."""

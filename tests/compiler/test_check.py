@@ -121,7 +121,7 @@ def test_the_first_comment_format_is_still_read():
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [("format 1", "format 2", "newer"), ('"value"', '"valu"', "damaged"), ("}", "", "damaged")],
+    [("format 1", "format 3", "newer"), ('"value"', '"valu"', "damaged"), ("}", "", "damaged")],
 )
 def test_a_comment_that_cannot_be_used_is_named(old, new, words):
     archive = compile_archive("relu")

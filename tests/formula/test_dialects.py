@@ -129,7 +129,7 @@ def test_python_rounds_halves_to_even_and_scales_sinc():
         (r"\frac{x}", "two parts"),
         ("e^{x", "closing brace"),
         ("jax.nn.gelu(x)", "differs"),
-        ("x * (x > 0).to(x, 1).sum()", "Unknown name 'sum'"),
+        ("x * (x > 0).to(x, 1).sum()", "sum takes one vector"),
         ("def f(x):\n  if x > 0:\n    if x > 1: return 1\n  else: return 2\n  return 3", "A def"),
         ("def f(x):\n  if x > 0:\n    x = 2 * x\n  return x", "else"),
         ("def f(x):\n  return x\n  return 1", "does not fit"),

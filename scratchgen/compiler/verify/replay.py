@@ -1,5 +1,6 @@
 """Running one activation block as its users will, on every probe."""
 
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Draw
 from scratchgen.formula.truth import Truth, truth_of
 from scratchgen.runtime import Target
-from scratchgen.scratch.cast import to_number, to_text
+from scratchgen.scratch.cast import is_blank, parse_number, to_number, to_text
 from scratchgen.scratch.tree import Value
 from scratchgen.support.errors import CheckError
 
@@ -28,6 +29,14 @@ class Outcome(NamedTuple):
     truth: Truth
     gradient: float = 1.0
     item: str | None = None  # what was given in place of x, which is then 0
+
+
+def strict_number(value: Value) -> float:
+    """Scratch would count `true`, a blank and NaN as numbers, but they are no results."""
+    if isinstance(value, bool) or (isinstance(value, str) and is_blank(value)):
+        return math.nan
+    number = parse_number(value) if isinstance(value, str) else value
+    return math.nan if number is None else number
 
 
 class Replay:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from scratchgen.compiler.names import SLOPES, Role
 from scratchgen.compiler.record import Record
-from scratchgen.compiler.verify.replay import Outcome, Replay
+from scratchgen.compiler.vectors.record import ListRecord, ListRole
+from scratchgen.compiler.verify.list_replay import ListReplay
+from scratchgen.compiler.verify.replay import Outcome, Replay, strict_number
 from scratchgen.formula.printer import number_text
 from scratchgen.formula.truth import truth_of
+from scratchgen.formula.vectors.trials import tolerance, trials_of
 from scratchgen.runtime import Target
-from scratchgen.scratch.cast import is_blank, parse_number, to_text
-from scratchgen.scratch.tree import Value
+from scratchgen.scratch.cast import to_text
 from scratchgen.support.errors import ScratchgenError
 
 _OLD_SLOPE = (
@@ -26,7 +28,7 @@ class BlockReport:
     sprite: str
     block: str
     activation: str
-    role: Role
+    role: Role | ListRole
     tolerance: float
     probes: int = 0
     error: float = 0.0
@@ -36,6 +38,7 @@ class BlockReport:
     problem: str | None = None  # a failure that is not about one value
     item: str | None = None  # the blank or the word that stood for x = 0
     advice: str | None = None
+    where: str | None = None  # in place of x, for what depends on a whole list
 
     @property
     def ok(self) -> bool:
@@ -43,9 +46,11 @@ class BlockReport:
 
     @property
     def finding(self) -> str:
-        if self.x is None or self.true is None:
+        if self.where is not None and self.ok:
+            return f"worst error {self.error:.2g}"
+        if self.true is None:
             return self.problem or ""
-        at = f"at x = {number_text(self.x)}"
+        at = self.where or f"at x = {number_text(self.x or 0)}"
         if self.item is not None and not self.ok:
             at = f"for '{self.item}', which counts as 0" if self.item else "for a blank"
         if self.ok:
@@ -53,10 +58,36 @@ class BlockReport:
         return f"gives {self.got or 'nothing'} {at}, not {number_text(self.true)}"
 
 
-def examine(
-    target: Target, proccode: str, record: Record, *, thorough: bool = True, exacting: bool = False
+def examine(target: Target, proccode: str, record: Record | ListRecord) -> BlockReport:
+    """Run one block on every probe or trial, and find its worst result."""
+    if isinstance(record, ListRecord):
+        return _on_trials(target, proccode, record)
+    report = examine_values(target, proccode, record, thorough=True)
+    if not (report.ok and record.role == "backward" and record.activation.learnt):
+        return report
+    learning = ListRecord(record.activation, "backward", record.binding, record.renamed)
+    return report if (other := _on_trials(target, proccode, learning)).ok else other
+
+
+def _on_trials(target: Target, proccode: str, record: ListRecord) -> BlockReport:
+    function, block = record.function, proccode.replace("%s", "(rate)")
+    probes = sum(len(trial.results) for trial in trials_of(function))
+    label = record.subject.label
+    report = BlockReport(target.name, block, label, record.role, tolerance(function), probes)
+    try:
+        misses = list(ListReplay(target, proccode, record).misses(report.tolerance))
+    except ScratchgenError as failure:
+        return replace(report, problem=str(failure))
+    if not misses:
+        return replace(report, problem="cannot be checked: no trial has a gradient")
+    error, got, true, where = max(misses, key=lambda miss: miss.error)
+    return replace(report, error=error, got=to_text(got), true=true, where=where)
+
+
+def examine_values(
+    target: Target, proccode: str, record: Record, *, thorough: bool, exacting: bool = False
 ) -> BlockReport:
-    """Run one block on every probe, and find its worst result. `Truth.judge` has `exacting`."""
+    """As `examine`, for what an activation gives at each x. `Truth.judge` has `exacting`."""
     truth = truth_of(record.activation)
     label, block = record.activation.label, proccode.replace("%s", "(x)")
     report = BlockReport(target.name, block, label, record.role, truth.accuracy.tolerance)
@@ -90,12 +121,4 @@ def examine(
 
 
 def _result(outcome: Outcome) -> float:
-    return _as_number(outcome.got) / outcome.gradient
-
-
-def _as_number(value: Value) -> float:
-    """Strictly: Scratch would count `true`, a blank and NaN as numbers, but they are no results."""
-    if isinstance(value, bool) or (isinstance(value, str) and is_blank(value)):
-        return math.nan
-    number = parse_number(value) if isinstance(value, str) else value
-    return math.nan if number is None else number
+    return strict_number(outcome.got) / outcome.gradient

@@ -6,7 +6,8 @@ from importlib.resources import files
 from scratchgen.formula.reader import read_definitions
 from scratchgen.formula.scope import Scope
 
-_FILES = ("remoid.act", "classic.act", "modern.act")  # a later one may use an earlier one
+# A later one may use an earlier one.
+_FILES = ("remoid.act", "classic.act", "modern.act", "vectors.act")
 
 
 @cache

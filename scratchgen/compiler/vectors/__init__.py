@@ -1,0 +1,1 @@
+"""Vector formulas to scripts: `forms` and `overflow`, then `hoisting`, `passes` and `blocks`."""
