@@ -30,6 +30,9 @@ from .formula.lookup import catalogue_names as catalogue_names
 from .networks.gpt.project import Transformer as Transformer
 from .networks.gpt.project import gpt as gpt
 from .networks.gpt.settings import GptSettings as GptSettings
+from .networks.net.project import Classifier as Classifier
+from .networks.net.project import net as net
+from .networks.net.settings import NetSettings as NetSettings
 from .runtime import Player as Player
 from .runtime import RunOptions as RunOptions
 from .runtime import RunResult as RunResult

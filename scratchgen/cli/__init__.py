@@ -23,6 +23,7 @@ COMMANDS = {
     "swap": "Replace a project's activation, forward and backward.",
     "plot": "Draw activations and their derivatives.",
     "handout": "Make a printable lesson.",
+    "net": "Write a neural network that learns on the stage.",
     "gpt": "Write a small transformer that trains inside Scratch.",
     "compare": "Train with several activations, and rank them.",
 }

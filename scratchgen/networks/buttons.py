@@ -16,7 +16,7 @@ class Button:
     """It broadcasts its name. It is placed as monitors are, from the stage's top left corner."""
 
     name: str
-    left: int
+    left: float
     top: int
     width: int
     is_main: bool = False

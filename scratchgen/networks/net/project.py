@@ -1,0 +1,174 @@
+"""From activations and examples to the classifier's project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scratchgen.formula import lookup
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.lookup import Specs
+from scratchgen.networks import limits, optimiser, progress
+from scratchgen.networks.layers import list_lengths
+from scratchgen.networks.net import answers, mine, training
+from scratchgen.networks.net.examples import Examples
+from scratchgen.networks.net.model import ACTIVATION, Model
+from scratchgen.networks.net.pictures import FINE_ROWS, MAP_ROW, SHADES, ClassBars, DecisionMap
+from scratchgen.networks.net.settings import BATCH, NetSettings
+from scratchgen.networks.net.spreadsheet import read_examples
+from scratchgen.networks.net.stage import ACTIVATIONS, Stage
+from scratchgen.networks.net.tasks import TASKS, task_examples
+from scratchgen.runtime import Player
+from scratchgen.scratch.project import Sprite, new_project
+from scratchgen.scratch.sb3.archive import Archive
+from scratchgen.scratch.sb3.validate import validate
+from scratchgen.scratch.tree import Value
+from scratchgen.support.errors import InputError
+from scratchgen.support.files import FileName, OutputFile
+
+DEFAULTS = NetSettings()
+SPRITE = "Network"
+MOST_ACTIVATIONS = 8
+
+_SMALLER = "Use smaller --hidden layers, fewer activations, or a file with fewer rows or columns."
+
+
+@dataclass(frozen=True)
+class Classifier:
+    archive: Archive
+    activations: list[Activation]
+    examples: Examples
+    weights: int
+    trained_size: int  # bytes that project.json stays under, whenever it is saved
+
+
+def net(
+    out: FileName,
+    activations: Specs = (),
+    *,
+    task: str | None = None,
+    data: FileName | None = None,
+    label: str | int | None = None,
+    settings: NetSettings = DEFAULTS,
+    seed: int = 0,
+    force: bool = False,
+) -> Classifier:
+    """Write an `.sb3` whose green flag trains a classifier, on a task or on a CSV file."""
+    specs = lookup.listed(activations) or ["remoid"]
+    source = [task or "", Path(data or "").name, str(label)]
+    recipe = ["net", *lookup.recipe(specs), *source, repr(settings), str(seed)]
+    output = OutputFile(out, [".sb3"], force=force, recipe=recipe)
+    made = classifier(lookup.activations(specs), load_examples(task, data, label), settings, seed)
+    validate(made.archive)
+    output.write(made.archive.to_bytes())
+    return made
+
+
+def load_examples(
+    task: str | None = None, data: FileName | None = None, label: str | int | None = None
+) -> Examples:
+    if data is None:
+        if label is not None:
+            raise InputError("--label names a column of a file. Give the file with --data.")
+        return task_examples(task or "spirals")
+    if task is not None:
+        raise InputError("Choose either --task or --data.")
+    return read_examples(data, label)
+
+
+def classifier(
+    activations: Sequence[Activation],
+    examples: Examples,
+    settings: NetSettings = DEFAULTS,
+    seed: int = 0,
+) -> Classifier:
+    """What `net` would write, in memory."""
+    limits.require_whole("--seed", seed, 0, limits.SEED_LIMIT)
+    names = _names(activations)
+    inputs, classes = len(examples.scales), len(examples.classes)
+    shape = [inputs, *settings.hidden, classes]
+    model = Model(activations, inputs, settings.hidden, classes)
+    picture = DecisionMap(examples) if inputs == 2 else ClassBars(examples)
+    stage = Stage(picture, dict.fromkeys(names, ()), classes)
+    is_task = examples.name in TASKS
+    can_classify = not is_task and len(examples.columns) <= answers.MOST_ARGUMENTS
+    scripts = [
+        mine.editable_script(),
+        *training.scripts(model, examples),
+        *answers.classifying_scripts(examples),
+        *(training.classify_button(examples) if can_classify else ()),
+        *model.passes(),
+        *answers.scripts(model, len(examples.held_out)),
+        *optimiser.adam(model.learnt),
+        optimiser.descent(model.learnt),
+        *optimiser.first_weights(model.learnt, training.WEIGHT_SCALE),
+        *picture.scripts(),
+        *stage.scripts(),
+        *model.layer_scripts(),
+    ]
+    lists = {**answers.lists(examples), **stage.lists(), SHADES.name: picture.shades()}
+    shared = Sprite(
+        "Stage",
+        variables=_variables(model, settings, seed),
+        lists={
+            ACTIVATIONS.name: names,
+            answers.CLASS_NAMES.name: examples.classes,
+            answers.NEW_VALUES.name: (),
+        },
+        costumes=[stage.backdrop(examples.name.capitalize() if is_task else examples.name, shape)],
+        monitors=stage.monitors(),
+    )
+    network = Sprite(SPRITE, scripts, lists=lists, visible=False)
+    archive = new_project(network, *stage.sprites(can_classify=can_classify), stage=shared)
+    lengths = list_lengths(model.layers, FINE_ROWS if inputs == 2 else BATCH)
+    subject = f"A network of {'-'.join(map(str, shape))} neurons"
+    size = limits.trained_size(archive, [*lengths, *stage.list_lengths], subject, _SMALLER)
+    weights = sum(each.count for each in model.learnt)
+    return Classifier(archive, list(activations), examples, weights, size)
+
+
+def decision_map(player: Player, rows: int = 40) -> list[list[tuple[int, float]]]:
+    """Of a network with two inputs, from the top left: each place's class, from 1, and its chance.
+
+    `DecisionMap(examples).frame` gives the scaled inputs at its edges.
+    """
+    sprite, found = player.target(SPRITE), []
+    for row in range(1, rows + 1):
+        sprite.call(MAP_ROW.proccode, row, rows)
+        cells = (sprite.get_list(each.name) for each in (answers.ANSWERS, answers.CONFIDENCES))
+        found.append([(int(n), float(chance)) for n, chance in zip(*cells, strict=True)])
+    return found
+
+
+def _names(activations: Sequence[Activation]) -> list[str]:
+    if len(activations) > MOST_ACTIVATIONS:
+        raise InputError(
+            f"One project holds {MOST_ACTIVATIONS} activations at most, not {len(activations)}. "
+            "To try more, use compare."
+        )
+    names = [*(each.name for each in activations), mine.NAME]
+    folded = [name.lower() for name in names]  # as Scratch compares them
+    if twice := next((name for name in folded if folded.count(name) > 1), None):
+        raise InputError(
+            f"Two activations would be called '{twice}', counting the block to edit in Scratch, "
+            f"which is '{mine.NAME}'. Rename one, as in \"bend(x) = x * abs(x)\"."
+        )
+    return names
+
+
+def _variables(model: Model, settings: NetSettings, seed: int) -> dict[str, Value]:
+    return {
+        progress.STEP.name: 0,
+        progress.LOSS.name: 0,
+        progress.VALIDATION_LOSS.name: "",
+        answers.VALIDATION_ACCURACY.name: "",
+        answers.CLASS.name: "",
+        answers.CONFIDENCE.name: 0,
+        ACTIVATION.name: model.functions[0].name,
+        progress.STEPS.name: settings.steps,
+        progress.LEARNING_RATE.name: settings.first_rate,
+        progress.SEED.name: seed,
+        training.OPTIMISER.name: settings.optimiser,
+        training.WEIGHT_SCALE.name: settings.weight_scale,
+        training.PAINTING.name: 1,
+        **{name: value for layer in model.layers for name, value in layer.variables.items()},
+    }
