@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scratchgen.classroom.graphing.project import graphing_project
+from scratchgen.classroom.ranges import range_where_needed
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.driver import Progress, compile_all, compiled, sprite_with
 from scratchgen.compiler.names import ROLES, Names
@@ -61,6 +62,7 @@ def build(
         )
     for setting in [live] if isinstance(live, str) else live:
         chosen = lookup.made_live(chosen, setting)
+    chosen = range_where_needed(chosen, lists=True) if span else chosen
     archive = _assembled(compile_all(progress(chosen)), output.suffix == ".sprite3")
     validate(archive)
     document = archive.document_bytes()

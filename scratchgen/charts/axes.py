@@ -83,7 +83,7 @@ class Axes:
         for y, label in self.y_ticks.items():
             canvas.text((box.left - 0.5 * em, rows[y]), label, "end", size=em)
         if x_name:
-            end = box.right + 0.5 * em, rows.get(0, box.bottom)
+            end = box.right + 0.5 * em, rows.get(0, box.bottom - 0.7 * em)
             canvas.text(end, x_name, size=1.15 * em, italic=True)
 
     def titles(self, across: str, up: str, left: float) -> None:

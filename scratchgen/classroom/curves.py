@@ -13,18 +13,24 @@ from scratchgen.charts.ticks import around, evenly
 from scratchgen.classroom.breaks import Break, Sampler
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span
-from scratchgen.formula.nodes import is_op, walk
+from scratchgen.formula.nodes import Node, Op, is_op, walk
 from scratchgen.formula.truth import USUAL_SPAN
 from scratchgen.support.errors import InputError
 
 # The colours of rml-neural's plots, dark enough to print.
-COLOURS = {"function": "#dc1f26", "derivative": "#00a8b0"}
+COLOURS = {"function": "#dc1f26", "derivative": "#00a8b0", "original": "#c9c9c9"}
 
 SPAN_LIMIT = 1e100
 _GRID = 100  # intervals at first; each is halved where the curve bends
 _HALVINGS = 5
 _STRAIGHT = 0.001  # a bend smaller than this share of the height is not seen
 _WIDEST_WHOLE = 100  # an activation's own range is shown whole up to this width
+# The length of one repeat, and how many can be told apart in a picture.
+_REPEATS = {
+    **dict.fromkeys(("sin", "cos"), (math.tau, 13)),
+    **dict.fromkeys(("floor", "ceil", "round", "mod"), (1.0, 60)),
+    "tan": (math.pi, 13),
+}
 _PATTERN = 4  # so many breaks near zero repeat for ever, and the next one says nothing new
 
 
@@ -89,6 +95,8 @@ def _own_span(activation: Activation) -> Span:
     reach = 10.0 if any(is_op(node, "sin", "cos") for node in walk(formula)) else 5.0
     if most - least <= _WIDEST_WHOLE or least >= reach or most <= -reach:
         return least, most
+    if (close_up := _close_up(formula, reach)) < reach and least < close_up and most > -close_up:
+        return max(-close_up, least), min(close_up, most)
     sampler = Sampler(formula)
     low, high = -reach, reach
     if len(sampler.places(evenly((low, high), 10), _PATTERN)) < _PATTERN:
@@ -99,6 +107,45 @@ def _own_span(activation: Activation) -> Span:
                     end = side * math.ceil(abs(x) * 1.2)
                     low, high = min(low, end, -abs(end) // 4), max(high, end, abs(end) // 4)
     return float(max(low, least)), float(min(high, most))
+
+
+def _close_up(formula: Node, reach: float) -> float:
+    """How far each side of zero can be shown before waves or steps blur into one."""
+    repeats = [
+        (Sampler(node.arguments[0] / (node.arguments[1] if node.name == "mod" else length)), most)
+        for node in walk(formula)
+        if isinstance(node, Op) and node.name in _REPEATS
+        for length, most in [_REPEATS[node.name]]
+    ]
+
+    def crowding(end: float) -> float:
+        shares = [0.0]
+        for count, most in repeats:
+            counts = filter(math.isfinite, map(count.value, evenly((-end, end), 8)))
+            shares.append(sum(abs(b - a) for a, b in pairwise(counts)) / most)
+        return max(shares)
+
+    if crowding(reach) <= 1:
+        return reach
+    ends = (float(f"{lead}e{-power}") for power in range(12) for lead in (5, 2, 1))
+    return next((end for end in ends if crowding(end) <= 0.6), reach)
+
+
+def shared_y_range(curves: Sequence[Curve], span: Span) -> Span:
+    """For curves on the same axes. One that would flatten the others runs off the edge."""
+    reaches = [max(map(abs, each.heights)) for each in curves]
+    limit = max(4 * sorted(reaches)[(len(reaches) - 1) // 2], 1.5 * max(map(abs, span)))
+    return y_range(
+        each.heights if reach <= limit else (min(max(0, each.heights[0]), each.heights[1]),) * 2
+        for each, reach in zip(curves, reaches, strict=True)
+    )
+
+
+def can_share_axes(activations: Sequence[Activation]) -> bool:
+    """False if one needs so close a view that the others' would blur it."""
+    low, high = default_span(activations)
+    widths = (end - start for each in activations for start, end in [_own_span(each)])
+    return min(widths) >= min(10, (high - low) / 4)
 
 
 def y_range(heights: Iterable[Span]) -> Span:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from scratchgen.charts.canvas import Canvas
 from scratchgen.charts.convert import converted, has_fonts_for
-from scratchgen.classroom.curves import default_span, graph
+from scratchgen.classroom.curves import can_share_axes, default_span, graph
 from scratchgen.classroom.plot_layout import MOST_OVERLAID, laid_out
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
@@ -73,7 +73,7 @@ def _drawn(
         raise InputError(
             f"A picture holds 1 to {ACTIVATION_LIMIT} activations, not {len(activations)}."
         )
-    if len(activations) <= MOST_OVERLAID:
+    if len(activations) <= MOST_OVERLAID and can_share_axes(activations):
         span = span or default_span(activations)
     graphs = [graph(each, span) for each in activations]
     for each in graphs:

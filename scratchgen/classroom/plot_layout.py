@@ -10,7 +10,7 @@ from scratchgen.charts.axes import Axes
 from scratchgen.charts.canvas import PALETTE, WHITE, Box, Canvas, Point, Stroke
 from scratchgen.charts.ticks import Span, evenly
 from scratchgen.classroom.breaks import Break
-from scratchgen.classroom.curves import COLOURS, ActivationGraph, Curve, y_range
+from scratchgen.classroom.curves import COLOURS, ActivationGraph, Curve, shared_y_range, y_range
 
 MOST_OVERLAID = 8
 DASHES = (5, 3)
@@ -36,7 +36,7 @@ def laid_out(
     graphs: Sequence[ActivationGraph], inches: tuple[float, float] | None, *, blank: bool
 ) -> Canvas:
     count = len(graphs)
-    is_overlaid = 1 < count <= MOST_OVERLAID
+    is_overlaid = 1 < count <= MOST_OVERLAID and len({each.span for each in graphs}) == 1
     columns = min(count, _COLUMNS)
     rows = math.ceil(count / columns)
     usual = (8, 4) if is_overlaid else (6, 4) if count == 1 else (2.6 * columns, 2 * rows)
@@ -92,7 +92,8 @@ def overlay(
     for left, title, lines in ((0, "function", functions), (half, "derivative", derivatives)):
         canvas.text((left + half / 2, box.top + 0.7 * em), title, "middle")
         own = Box(left, box.top + 1.6 * em, left + half, box.bottom)
-        panel(canvas, own, graphs[0].span, [] if blank else lines, heights_of(lines))
+        ys = shared_y_range([line.curve for line in lines], graphs[0].span)
+        panel(canvas, own, graphs[0].span, [] if blank else lines, ys)
 
 
 def panel(canvas: Canvas, box: Box, xs: Span, lines: Sequence[Line], ys: Span) -> Axes:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scratchgen.compiler.names import Names, Renamed
-from scratchgen.formula.truth import Truth
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.truth import Truth, truth_of
 from scratchgen.scratch.builder import argument, define, if_, if_else, join, mathop, say, signature
 from scratchgen.scratch.tree import Block, Script, Variable
 
@@ -42,6 +43,10 @@ def self_test(truths: Sequence[Truth], renamed: Renamed = ()) -> list[Script]:
             comment="Notes the first result that is too far from the true one.",
         ),
     ]
+
+
+def self_test_inputs(activation: Activation) -> list[float]:
+    return [x for x, _, _ in _samples(truth_of(activation))]
 
 
 def _trials(truth: Truth, renamed: Renamed) -> Iterator[Block]:

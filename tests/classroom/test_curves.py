@@ -96,7 +96,7 @@ def test_a_steep_curve_is_not_a_jump():
 
 
 def test_endless_breaks_are_cut_short():
-    assert len(function("floor(1000000x)").breaks) <= 200
+    assert len(function("floor(1000000x)", (-5, 5)).breaks) <= 200
 
 
 @pytest.mark.parametrize(
@@ -106,6 +106,9 @@ def test_endless_breaks_are_cut_short():
         ("remoid", None, (-5, 12)),
         ("relu6", None, (-5, 8)),
         ("sinc", None, (-10, 10)),
+        ("sin(3x)", None, (-10, 10)),
+        ("sin(90x)", None, (-0.2, 0.2)),
+        ("mod(x, 0.01)", None, (-0.1, 0.1)),
         ("floor(x)", None, (-5, 5)),
         ("min(relu(x), 100)", None, (-30, 120)),
         ("ln(x)", (0.1, 0.9), (0.1, 0.9)),

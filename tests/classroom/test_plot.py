@@ -50,7 +50,10 @@ def test_a_jump_too_small_to_see_is_magnified():
 
 def test_only_the_derivative_is_dashed():
     svg = plot_svg([activation("gelu")])
-    assert [paths(svg, part)[0].get("stroke-dasharray") for part in COLOURS] == [None, "5 3"]
+    assert [paths(svg, part)[0].get("stroke-dasharray") for part in ("function", "derivative")] == [
+        None,
+        "5 3",
+    ]
 
 
 def test_a_blank_has_the_same_axes_and_nothing_else():
@@ -69,6 +72,12 @@ def test_names_stay_text(tmp_path, name):
     for suffix in ("png", "svg"):
         scratchgen("plot", "relu", "--name", name, "-o", tmp_path / f"a.{suffix}")
     assert name in texts((tmp_path / "a.svg").read_text("utf-8"))
+
+
+def test_one_steep_or_fast_curve_spoils_no_other():
+    assert "140" in texts(plot_svg(activations("e^x")))
+    assert "140" not in texts(plot_svg(activations(["relu", "e^x"])))
+    assert {"0.1", "4"} <= set(texts(plot_svg(activations(["relu", "sin(90x)"]))))
 
 
 def test_formulas_without_names_are_told_apart():

@@ -57,7 +57,8 @@ class Picture:
 
     def has(self, part, x, y):
         near = self.pixels[self.y(y) - 3 : self.y(y) + 4, self.x(x) - 2 : self.x(x) + 3]
-        return bool((abs(near - ImageColor.getrgb(COLOURS[part])).max(axis=2) < 64).any())
+        limit = 8 if part == "original" else 64  # the grid is grey too
+        return bool((abs(near - ImageColor.getrgb(COLOURS[part])).max(axis=2) < limit).any())
 
 
 def drag(editor, label, *values):
@@ -130,6 +131,74 @@ def test_the_editor_steps_through_activations_and_follows_a_parameter(editor, se
     wait_for_value(editor, 0)
 
 
+def changed(specs, name, old, new):
+    """A project in which a pupil has typed over the last such number in a block."""
+    archive = compile_archive(specs)
+    blocks = archive.targets[1]["blocks"]
+
+    def script_of(entry):
+        while entry.get("parent"):
+            entry = blocks[entry["parent"]]
+        _, prototype = entry["inputs"].get("custom_block", (0, 0)) if "inputs" in entry else (0, 0)
+        return prototype and blocks[prototype]["mutation"]["proccode"]
+
+    own = (entry for entry in blocks.values() if script_of(entry) == f"{name} %s")
+    held = (slot[1] for entry in own for slot in entry.get("inputs", {}).values())
+    *_, typed = (each for each in held if isinstance(each, list) and str(each[1]) == old)
+    typed[1] = new
+    return archive.to_bytes()
+
+
+def test_the_editor_fits_the_axes_to_a_changed_block(editor):
+    editor.open(changed("relu", "relu", "0", "-5"))
+    first, comment = (next(b for b in editor.boxes() if b.kind == k) for k in ("script", "comment"))
+    assert (first.label, first.y < comment.y) == ("relu %s", True)
+    editor.green_flag()
+    picture = Picture(editor, compile_archive("relu").to_bytes())
+    picture.y = lambda y: round(177 - y * 19.8)  # from −5 to 5, with 12 steps to spare at each end
+    assert picture.has("function", -3, -5)
+    assert picture.has("function", 4, 4)
+    assert picture.has("derivative", 4, 1)
+    assert picture.has("original", -3.5, 0)
+    assert not picture.has("function", -3, 0)
+
+
+@pytest.mark.parametrize(
+    ("specs", "name", "old", "new", "x", "value", "slope"),
+    [
+        ("relu", "relu", "0", "-1", 0, -1, 0),  # at the jump, the slope of the gentler side
+        (["relu", "remoid"], "remoid", "0.01", "0.5", -2, -1, 0.5),  # not the one in view
+        ("hardshrink", "hardshrink", "0.5", "0.6", 2, 2, 1),  # where the self-test does not look
+        ("isrlu", "isrlu", "1", "4", -1, -(5**-0.5), 4 * 5**-1.5),
+    ],
+)
+def test_a_changed_block_is_greeted_and_its_slope_measured(
+    vm, specs, name, old, new, x, value, slope
+):
+    with vm.load(changed(specs, name, old, new)) as project:
+        project.set("x", x)
+        assert project.green_flag().said == [f"This is your own {name}!"]
+        shown = [float(project.get(name)) for name in ("f(x)", "f'(x)")]
+        assert shown == pytest.approx([value, slope], 1e-6)
+
+
+def test_a_range_that_one_formula_needs_leaves_the_others_alone(tmp_path):
+    def spans(*specs):
+        return [
+            each.span
+            for each in build(tmp_path / "a.sb3", specs, span=(0.1, 5), force=True).activations
+        ]
+
+    assert spans("relu", "sqrt(x)") == [None, (0.1, 5)]
+    assert spans("relu", "x/2") == [(0.1, 5), (0.1, 5)]
+
+
+def test_a_moved_slider_is_no_change_to_the_block(vm, several):
+    with vm.load(several) as project:
+        project.set("threshold threshold", 3)
+        assert project.green_flag().said == ["All blocks match the true values."]
+
+
 @pytest.mark.parametrize("judge", ["vm", "turbowarp"])
 def test_the_green_flag_tests_draws_and_ends(request, judge, remoid):
     with request.getfixturevalue(judge).load(remoid) as project:
@@ -164,7 +233,7 @@ def test_the_blocks_keep_their_sprite_and_their_variables(remoid):
     assert sprite["name"] == "remoid"
     assert not any(name.startswith("remoid") for name, _ in stage["variables"].values())
     assert stage["lists"] == {}
-    assert len(archive.document_bytes()) < 150_000
+    assert len(archive.document_bytes()) < 200_000
 
 
 def test_a_sprite_file_has_no_drawing(tmp_path):

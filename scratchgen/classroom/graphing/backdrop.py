@@ -50,8 +50,7 @@ class Window:
 def backdrop(activation: Activation, window: Window, number: int, count: int) -> Costume:
     """The backdrop of the activation that has this number, counted from 1."""
     canvas = Canvas(480, 360, STAGE)
-    (title,) = _wrapped(activation.label, 1)
-    canvas.text((8, 14), title, size=min(19, 400 // len(title)), bold=True)
+    _title(canvas, activation.label)
     head, _, body = activation.formula.partition(") = ")
     for each in activation.live:  # its slider shows its value
         head = re.sub(rf", {each.name} = .*?(?=, \w+ [=~]|$)", f", {each.name}", head)
@@ -69,6 +68,21 @@ def backdrop(activation: Activation, window: Window, number: int, count: int) ->
     for line, words in enumerate(hints):
         canvas.text((474, 327 + 14 * line), words, "end", size=11)
     return Costume(f"{activation.name} graph", canvas.svg(), (240, 180))
+
+
+def own_sheet(activation: Activation, window: Window) -> Costume:
+    """What covers the backdrop once the block has been changed. It has no y axis yet."""
+    canvas = Canvas(480, window.panel, STAGE)
+    _title(canvas, f"Your own {activation.name}")
+    canvas.text((8, 32), "The grey line is the original.", size=11)
+    canvas.text((8, 45), "The slope is measured from your block.", size=11)
+    Axes(canvas, window.frame, y_ticks={}).draw("x")
+    return Costume(f"your own {activation.name}", canvas.svg(), (240, 180))
+
+
+def _title(canvas: Canvas, words: str) -> None:
+    (title,) = _wrapped(words, 1)
+    canvas.text((8, 14), title, size=min(19, 400 // len(title)), bold=True)
 
 
 def _wrapped(text: str, lines: int) -> list[str]:

@@ -10,18 +10,22 @@ from dataclasses import replace
 
 from scratchgen.classroom.curves import can_draw, default_span, rough_heights, y_range
 from scratchgen.classroom.graphing.backdrop import PANEL, ROW, Window, backdrop
-from scratchgen.classroom.graphing.pen_scripts import SLIDER, SLOPE, VALUE, drawing
+from scratchgen.classroom.graphing.measuring import SLIDER, SLOPE, VALUE, greeting, measuring
+from scratchgen.classroom.graphing.own_axes import costumes, own_axes
+from scratchgen.classroom.graphing.pen_scripts import drawing
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span
 from scratchgen.scratch.builder import define, join, signature, when_flag_clicked
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.project import Monitor, Sprite, new_project
-from scratchgen.scratch.sb3.archive import Archive
+from scratchgen.scratch.sb3.archive import Archive, Json
+from scratchgen.scratch.sb3.layout import COMMENT_GAP, stack_height
 from scratchgen.scratch.tree import Script, Value, Variable, block, stack
 
 _REDRAW = signature("redraw the graph")
 _DRAWN = Variable("sliders as last drawn")
+_FLAG = "event_whenflagclicked"
 _MOST_ROWS = 2  # of two parameters each; further sliders lie over the graph
 _SLIDER_STEP = 0.01  # Scratch's own
 
@@ -65,10 +69,29 @@ def graphing_project(sprite: Sprite, activations: Sequence[Activation]) -> Archi
             Monitor(SLOPE, 210, PANEL + 26),
         ],
     )
-    scripts = [*sprite.scripts, *drawing(activations, windows)]
-    return new_project(
-        replace(sprite, scripts=scripts, monitors=sliders, x=211, y=147), stage=stage
+    to_edit = [Names(each.name).signature("value") for each in activations]
+    own = sorted(sprite.scripts, key=lambda script: script.hat.signature not in to_edit)
+    scripts = [
+        *(replace(s, body=greeting(s.body)) if s.hat.opcode == _FLAG else s for s in own),
+        *drawing(activations, windows),
+        *measuring(activations, windows),
+        *own_axes(windows[0].bottom),
+    ]
+    looks = [*sprite.costumes, *costumes(activations, windows)]
+    project = new_project(
+        replace(sprite, scripts=scripts, costumes=looks, monitors=sliders, x=211, y=147),
+        stage=stage,
     )
+    _put_the_first_block_above_its_comment(project.targets[1])
+    return project
+
+
+def _put_the_first_block_above_its_comment(sprite: Json) -> None:
+    """Else the formula in the comment is the first thing in view, and pupils edit that."""
+    comment = next(iter(sprite["comments"].values()))
+    hat = sprite["blocks"][comment["blockId"]]
+    hat["y"] = comment["y"]
+    comment["y"] += stack_height(sprite["blocks"], comment["blockId"]) + COMMENT_GAP // 2
 
 
 def _window(activation: Activation, rows: int) -> Window:
