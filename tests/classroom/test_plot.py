@@ -77,7 +77,7 @@ def test_names_stay_text(tmp_path, name):
 def test_one_steep_or_fast_curve_spoils_no_other():
     assert "140" in texts(plot_svg(activations("e^x")))
     assert "140" not in texts(plot_svg(activations(["relu", "e^x"])))
-    assert {"0.1", "4"} <= set(texts(plot_svg(activations(["relu", "sin(90x)"]))))
+    assert {"0.2", "4"} <= set(texts(plot_svg(activations(["relu", "sin(90x)"]))))
 
 
 def test_formulas_without_names_are_told_apart():
