@@ -9,7 +9,8 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.cli.run_options import run_options
-from scratchgen.runtime import Console, Player, RunOptions, report
+from scratchgen.runtime import Console, Player, RunOptions
+from scratchgen.runtime.runs import report
 from scratchgen.scratch.cast import to_text
 from scratchgen.support.errors import RunError
 from scratchgen.support.files import OutputFile

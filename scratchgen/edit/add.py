@@ -14,7 +14,7 @@ from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.edit.self_test import renew_self_test
 from scratchgen.formula import lookup
 from scratchgen.formula.lookup import Span, Specs
-from scratchgen.runtime.program import Routine, Sprite
+from scratchgen.program.symbols import Routine, Sprite
 from scratchgen.scratch.sb3.archive import Archive, Project
 from scratchgen.scratch.sb3.editing import ScriptEditor, count_definitions, editable
 from scratchgen.support.errors import InputError, unknown

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 from scratchgen.edit.code import Cell, Code, argument_cell, mapped_stack
 from scratchgen.edit.footprint import is_quiet
+from scratchgen.program.symbols import Routine
 from scratchgen.runtime import Player
-from scratchgen.runtime.program import Routine
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.project import Sprite, new_sprite_file
 from scratchgen.scratch.tree import Block, Expression, List, Literal, Script, Stack, Value, Variable

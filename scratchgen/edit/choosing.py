@@ -8,7 +8,7 @@ from scratchgen.edit.inline import feeds_a_layer
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.survey import Function, Survey
-from scratchgen.runtime.program import Routine, Sprite
+from scratchgen.program.symbols import Routine, Sprite
 from scratchgen.support.errors import unknown
 
 # With no derivative beside them, these are more likely to clip or threshold something else.

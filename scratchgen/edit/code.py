@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal as OneOf
 
-from scratchgen.runtime.analysis import place_of
-from scratchgen.runtime.program import Place, Routine, Sprite, describe, read_sprites, started_by
+from scratchgen.program.symbols import Place, Routine, Sprite, describe, read_sprites, started_by
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.opcodes import ARGUMENT_MARK
 from scratchgen.scratch.sb3.archive import Archive
@@ -89,7 +88,7 @@ class Code:
 
     def cell(self, routine: Routine, node: object) -> Cell | None:
         """What a reporter or a field names, if anything."""
-        if (place := place_of(routine, node)) is None:
+        if (place := routine.place(node)) is None:
             return None
         if isinstance(node, Block):
             return argument_cell(routine, place)

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
 from scratchgen.edit.code import Cell, Code, Site, statements
-from scratchgen.runtime.analysis import LOOPS
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
+from scratchgen.scratch.effects import LOOPS
 from scratchgen.scratch.tree import Block, Literal, Stack
 
 _State = Site | str

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from scratchgen.edit.code import STORES, Cell, Code, argument_cell, statements
-from scratchgen.runtime.analysis import LOOPS
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.cast import to_number
+from scratchgen.scratch.effects import LOOPS
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.sb3.encode import slot_kinds
 from scratchgen.scratch.tree import Block, Expression, Literal, walk

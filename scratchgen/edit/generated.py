@@ -14,8 +14,8 @@ from scratchgen.edit.code import Cell, Code, argument_cell, mapped_stack
 from scratchgen.edit.footprint import Footprint
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.naming import fits
+from scratchgen.program.symbols import Routine, Sprite
 from scratchgen.runtime import Player
-from scratchgen.runtime.program import Routine, Sprite
 from scratchgen.scratch.builder import argument
 from scratchgen.scratch.sb3.editing import ScriptEditor
 from scratchgen.scratch.tree import Expression, List, Script, Stack, Value, Variable, walk

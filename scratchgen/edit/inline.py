@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from scratchgen.edit.code import STORES, Cell, Code, Site, argument_cell, statements, stored_by
 from scratchgen.edit.footprint import COMPARISONS, value_parts
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Block, Expression, Literal
 

@@ -15,7 +15,7 @@ from scratchgen.compiler.record import Record
 from scratchgen.edit.bench import Bench, Scene
 from scratchgen.edit.code import Cell, Code, title
 from scratchgen.edit.footprint import Footprint
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Value
 from scratchgen.support.errors import RunError

@@ -12,7 +12,7 @@ from scratchgen.edit.inline import is_weighted_sum
 from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.survey import Takes
 from scratchgen.edit.uses import Use
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Block, Expression, Literal, walk
 

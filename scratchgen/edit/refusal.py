@@ -1,7 +1,7 @@
 """How `swap` says no."""
 
 from scratchgen.edit.code import title
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.support.errors import InputError
 
 

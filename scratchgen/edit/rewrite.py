@@ -13,9 +13,9 @@ from scratchgen.edit.code import STORES, Cell, Code, mapped_stack, statements, s
 from scratchgen.edit.footprint import IFS, is_quiet, value_parts
 from scratchgen.edit.kernels import Kernel
 from scratchgen.edit.refusal import Refusal
-from scratchgen.runtime.analysis import LOOPS
-from scratchgen.runtime.program import Routine, describe
+from scratchgen.program.symbols import Routine, describe
 from scratchgen.scratch.builder import argument, repeat
+from scratchgen.scratch.effects import LOOPS
 from scratchgen.scratch.tree import (
     Block,
     Expression,

@@ -6,7 +6,7 @@ from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
 from scratchgen.edit.generated import record_of
 from scratchgen.formula.truth import truth_of
-from scratchgen.runtime.program import Sprite
+from scratchgen.program.symbols import Sprite
 from scratchgen.scratch.sb3.editing import ScriptEditor
 from scratchgen.scratch.tree import Block, Stack, walk
 

@@ -25,7 +25,7 @@ from scratchgen.edit.survey import Survey, label
 from scratchgen.edit.wiring import Wiring
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import X
-from scratchgen.runtime.program import Routine, Sprite
+from scratchgen.program.symbols import Routine, Sprite
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.sb3.archive import Archive, Json
 from scratchgen.scratch.sb3.editing import ScriptEditor, editable

@@ -12,7 +12,7 @@ from scratchgen.edit.kernels import XS, Kernel, all_close, close, discover
 from scratchgen.edit.naming import ROUGHLY, identify, true_value
 from scratchgen.edit.uses import Use, uses_of
 from scratchgen.formula.activation import Activation
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.cast import to_number
 from scratchgen.support.errors import ScratchgenError
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scratchgen.edit.code import Cell, Code, Site, statements, stored_by
 from scratchgen.edit.kernels import Kernel
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.tree import Block, Expression, Stack
 
 

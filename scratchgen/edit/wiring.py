@@ -9,7 +9,7 @@ from scratchgen.edit.pairing import Rewiring, is_overwritten
 from scratchgen.edit.refusal import Refusal, quoted
 from scratchgen.edit.rewrite import rerouted, saving
 from scratchgen.edit.uses import Use
-from scratchgen.runtime.program import Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.scratch.tree import List, Literal, Stack, Variable
 
 _Named = TypeVar("_Named", List, Variable)

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from scratchgen.experiments.readings import in_users_words, metered
 from scratchgen.runtime import Console, Player, RunOptions, RunTimeout
-from scratchgen.runtime.run import KEPT_LIMIT
+from scratchgen.runtime.runs.run import KEPT_LIMIT
 from scratchgen.scratch.cast import parse_number, to_text
 from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import Value

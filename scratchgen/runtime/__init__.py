@@ -1,22 +1,15 @@
-"""The interpreter, which runs a packed project by translating its scripts to Python.
+"""The interpreter. `passes` turn a `Program`'s IR into plans, which `backends` print and run.
 
-| Stage                    | Modules                                             |
-|--------------------------|-----------------------------------------------------|
-| Names and kinds          | `program`, `analysis`, `registry`                   |
-| Scripts to Python        | `statements`, `loops`, `probes`, `source`, `linker` |
-| Reporters to Python      | `expressions`, `quick`, `forms`, `indexes`          |
-| What the Python works on | `values`, `texts`, `blocks`, `actor`, `world`       |
-| Taking turns             | `threads`, `clock`, `engine`                        |
-| One run                  | `options`, `user_input`, `presets`, `run`, `report` |
-| What users call          | `player`, `target`                                  |
+What an operation means is in `rules`, and what any other block does is in `blocks`.
 """
 
-from scratchgen.runtime.clock import BudgetError, RunTimeout
-from scratchgen.runtime.options import Console, RunOptions, RunResult
 from scratchgen.runtime.player import Player
+from scratchgen.runtime.runs.options import Action, Console, RunOptions, RunResult
 from scratchgen.runtime.target import Target
+from scratchgen.runtime.vm.clock import BudgetError, RunTimeout
 
 __all__ = [
+    "Action",
     "BudgetError",
     "Console",
     "Player",

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from scratchgen.runtime import values
-from scratchgen.runtime.actor import Actor
+from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.engine import Engine
-from scratchgen.runtime.program import Place, Routine
-from scratchgen.runtime.world import Unanswered
+from scratchgen.runtime.vm import values
+from scratchgen.runtime.vm.actor import Actor
+from scratchgen.runtime.vm.world import Unanswered
 from scratchgen.scratch.sb3.saved_state import TargetState
 from scratchgen.scratch.tree import List, Value, Variable
 from scratchgen.support.errors import InputError, RunError, some_of, unknown
@@ -39,8 +39,7 @@ class Target:
         return values.exported(self.actor.cell(self.place(name)).cell_contents)
 
     def set(self, name: str, value: Value) -> None:
-        place = self.place(name)
-        self.actor.cell(place).cell_contents = values.form_for(place.kind)(values.imported(value))
+        self.actor.cell(self.place(name)).cell_contents = values.imported(value)
 
     def get_list(self, name: str) -> list[Value]:
         return values.exported_list(self.actor.cell(self.place(name, is_list=True)).cell_contents)
@@ -56,7 +55,7 @@ class Target:
         routine, held = self.bind(proccode, arguments)
         self._engine.world.clock.allow(budget)
         try:
-            finished = self._engine.call(self.actor, routine, held, whole=False)
+            finished = self._engine.call(self.actor, routine, held)
         except Unanswered as question:
             raise RunError(f"{routine} asks '{question}', and there is no answer.") from None
         if not finished:
@@ -71,13 +70,7 @@ class Target:
             raise InputError(
                 f"'{proccode}' takes {len(routine.parameters)} input(s), not {len(arguments)}."
             )
-        held = [
-            values.form_for(place.kind)(value)
-            for place, value in zip(
-                routine.parameters, map(values.imported, arguments), strict=True
-            )
-        ]
-        return routine, held
+        return routine, [values.imported(each) for each in arguments]
 
     def place(self, name: str, *, is_list: bool = False) -> Place:
         sprite = self.actor.sprite
@@ -94,13 +87,20 @@ class Target:
         variables = [(Variable(p.name, p.id), values.exported(v)) for p, v in held if not p.is_list]
         lists = [(List(p.name, p.id), values.exported_list(v)) for p, v in held if p.is_list]
         lengths = {"x": pose.x, "y": pose.y, "size": pose.size}
-        properties = {key: value for key, value in lengths.items() if math.isfinite(value)} | {
+        properties: dict[str, Value] = {
+            key: value for key, value in lengths.items() if math.isfinite(value)
+        }
+        properties |= {
             "direction": pose.direction,
             "currentCostume": pose.costume,
             "visible": pose.visible,
             "volume": pose.volume,
-            "tempo": actor.world.tempo,
-            "layerOrder": [each for each in actor.world.layers if not each.is_clone].index(actor),
+            "rotationStyle": pose.rotation_style,
+            "draggable": pose.draggable,
+            "tempo": self._engine.world.tempo,
+            "layerOrder": [each for each in self._engine.world.layers if not each.is_clone].index(
+                actor
+            ),
         }
         return TargetState(actor.sprite.stored, variables, lists, properties)
 

@@ -1,4 +1,4 @@
-"""JavaScript's rules for numbers, text and comparisons, as Scratch applies them."""
+"""JavaScript's rules for numbers and text, as Scratch applies them."""
 
 import math
 import re
@@ -37,8 +37,8 @@ def to_double(number: float) -> float:
 
 def to_number(value: Value) -> float:
     """What a value counts as in arithmetic: never NaN."""
-    number = _numeric(value)
-    return 0.0 if number is None else number
+    number = parse_number(value) if isinstance(value, str) else to_double(value)
+    return 0.0 if number is None or number != number else number
 
 
 def to_text(value: Value) -> str:
@@ -59,28 +59,6 @@ def to_text(value: Value) -> str:
         return f"{digits}e{power:+}"
     sign, figures = "-" * (number < 0), digits.lstrip("-").replace(".", "")
     return sign + (figures.ljust(power + 1, "0") if power > 0 else f"0.{'0' * ~power}{figures}")
-
-
-def to_boolean(value: Value) -> bool:
-    if isinstance(value, str):
-        return value.lower() not in ("", "0", "false")
-    return value == value and value != 0
-
-
-def compare(left: Value, right: Value) -> int:
-    """-1, 0 or 1: as numbers when both are, else as lower-case text."""
-    first, second = _numeric(left), _numeric(right)
-    if first is not None and second is not None:
-        return (first > second) - (first < second)
-    one, other = fold_case(to_text(left)), fold_case(to_text(right))
-    return (one > other) - (one < other)
-
-
-def round_half_up(number: float) -> float:
-    if not math.isfinite(number):
-        return number
-    below = math.floor(number)
-    return math.copysign(below + (number - below >= 0.5), number)
 
 
 def to_units(text: str) -> str:
@@ -105,9 +83,3 @@ def fold_case(text: str) -> str:
 def _surrogates(match: re.Match[str]) -> str:
     high, low = divmod(ord(match[0]) - 0x10000, 0x400)
     return chr(0xD800 + high) + chr(0xDC00 + low)
-
-
-def _numeric(value: Value) -> float | None:
-    if isinstance(value, str):
-        return parse_number(value)
-    return to_double(value) if value == value else None

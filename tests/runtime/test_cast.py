@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scratchgen.runtime import Player, values
+from scratchgen.runtime import Player, rules
+from scratchgen.runtime.vm import values
 from scratchgen.scratch import builder as b
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import List, block
@@ -89,5 +90,5 @@ def test_every_pair_of_awkward_values(vm, opcode):
 
 def test_arithmetic_on_nan_does_not_turn_the_text_nan_into_it():
     values.SPELLINGS.clear()
-    assert values.number(values.NAN) == 0
+    assert rules.number(values.NAN) == 0
     assert exactly([values.exported(values.imported("NaN"))]) == ["'NaN'"]

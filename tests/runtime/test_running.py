@@ -53,7 +53,7 @@ def test_a_redraw_ends_the_frame():
 
 def test_a_timer_hat_starts_once_when_its_time_comes():
     alarm = Script(block("event_whengreaterthan", "TIMER", 2), stack(b.say(TIMER)))
-    assert said(alarm) == ["2.033"]
+    assert said(alarm) == ["2.066"]  # the hat sees the time of the frame before
 
 
 def test_a_glide_takes_its_time():

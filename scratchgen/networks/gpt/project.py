@@ -15,7 +15,7 @@ from scratchgen.networks.gpt.model import Model
 from scratchgen.networks.gpt.settings import SEED_LIMIT, GptSettings, require_whole
 from scratchgen.networks.gpt.stage import MONITORS, Graph, buttons
 from scratchgen.networks.gpt.training_text import Text, load_text
-from scratchgen.runtime.blocks.lists import LIST_LIMIT
+from scratchgen.scratch.effects import LIST_LIMIT
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, Archive
 from scratchgen.scratch.sb3.validate import validate

@@ -1,5 +1,7 @@
-"""What each block does, one module for each part of the palette. Importing registers them."""
+"""The blocks that are no operation of the IR, one module for each part of the palette."""
 
-from scratchgen.runtime.blocks import control, lists, looks, motion, operators, sensing, sound
+from scratchgen.runtime.blocks import control, looks, motion, sensing, sound
+from scratchgen.runtime.blocks.registry import IMPLEMENTATIONS
 
-__all__ = ["control", "lists", "looks", "motion", "operators", "sensing", "sound"]
+# Importing a module registers its blocks.
+__all__ = ["IMPLEMENTATIONS", "control", "looks", "motion", "sensing", "sound"]

@@ -1,11 +1,12 @@
-"""Waits, broadcasts, stops and clones. Loops, branches and calls become Python's own."""
+"""Waits, broadcasts, stops and clones."""
 
-from scratchgen.runtime.actor import Actor
-from scratchgen.runtime.clock import FRAMES_A_SECOND
-from scratchgen.runtime.registry import Kind, command, reporter
-from scratchgen.runtime.threads import Pause, StopScript, Thread, Waiting
-from scratchgen.runtime.values import number, text
-from scratchgen.runtime.world import CLONED_ITEMS_LIMIT, crowded
+from scratchgen.runtime.blocks.registry import implements
+from scratchgen.runtime.rules import number
+from scratchgen.runtime.vm.actor import Actor
+from scratchgen.runtime.vm.clock import FRAMES_A_SECOND
+from scratchgen.runtime.vm.threads import Pause, StopScript, Thread, Waiting
+from scratchgen.runtime.vm.values import text
+from scratchgen.runtime.vm.world import CLONED_ITEMS_LIMIT, World, crowded
 from scratchgen.scratch.cast import from_units
 from scratchgen.scratch.tree import Value
 
@@ -18,9 +19,9 @@ def name_of(value: Value) -> str:
     return from_units(text(value))
 
 
-def sleep(me: Actor, seconds: float, first: Pause | None = None) -> Waiting:
+def sleep(world: World, seconds: float, first: Pause | None = None) -> Waiting:
     """Give way once, and then until the time has passed."""
-    clock, thread = me.world.clock, me.world.scheduler.current
+    clock, thread = world.clock, world.scheduler.current
     assert thread
     thread.wakes = clock.frames + seconds * FRAMES_A_SECOND
     yield first
@@ -28,8 +29,8 @@ def sleep(me: Actor, seconds: float, first: Pause | None = None) -> Waiting:
         yield Pause.TIME if thread.wakes < _NEVER else Pause.CONDITION
 
 
-def wait_for(me: Actor, threads: list[Thread]) -> Waiting:
-    scheduler, pause = me.world.scheduler, None
+def wait_for(world: World, threads: list[Thread]) -> Waiting:
+    scheduler, pause = world.scheduler, None
     while any(map(scheduler.is_listed, threads)):
         yield pause
         # Scratch does not look again in this frame if none of them can move in it.
@@ -38,26 +39,25 @@ def wait_for(me: Actor, threads: list[Thread]) -> Waiting:
         pause = Pause.STALLED if stalled else Pause.SCRIPTS
 
 
-@command("control_wait")
-def wait(me: Actor, warp: bool, duration: Value) -> Waiting:
-    me.world.scheduler.request_redraw()
+@implements("control_wait")
+def wait(world: World, warp: bool, duration: Value) -> Waiting:
+    world.scheduler.request_redraw()
     if number(duration) > 0 or not warp:
-        yield from sleep(me, number(duration))
+        yield from sleep(world, number(duration))
 
 
-@command("event_broadcast")
-def broadcast(me: Actor, broadcast_input: Value) -> list[Thread]:
-    return me.world.start_hats("event_whenbroadcastreceived", name_of(broadcast_input))
+@implements("event_broadcast")
+def broadcast(world: World, broadcast_input: Value) -> list[Thread]:
+    return world.start_hats("event_whenbroadcastreceived", name_of(broadcast_input))
 
 
-@command("event_broadcastandwait")
-def broadcast_and_wait(me: Actor, broadcast_input: Value) -> Waiting:
-    yield from wait_for(me, broadcast(me, broadcast_input))
+@implements("event_broadcastandwait")
+def broadcast_and_wait(world: World, broadcast_input: Value) -> Waiting:
+    yield from wait_for(world, broadcast(world, broadcast_input))
 
 
-@command("control_stop")
-def stop(me: Actor, stop_option: Value) -> None:
-    world = me.world
+@implements("control_stop")
+def stop(world: World, me: Actor, stop_option: Value) -> None:
     if stop_option == "all":
         world.stop_all()
         world.stopped = True
@@ -66,9 +66,8 @@ def stop(me: Actor, stop_option: Value) -> None:
         world.scheduler.stop(me, spare=world.scheduler.current)
 
 
-@command("control_create_clone_of")
-def create_clone(me: Actor, clone_option: Value) -> None:
-    world = me.world
+@implements("control_create_clone_of")
+def create_clone(world: World, me: Actor, clone_option: Value) -> None:
     parent = me if clone_option == "_myself_" else world.by_name.get(name_of(clone_option))
     clones = len(world.layers) - len(world.originals)
     if parent is None or parent.is_stage:
@@ -81,28 +80,28 @@ def create_clone(me: Actor, clone_option: Value) -> None:
     clone = parent.clone()
     world.layers.insert(world.layers.index(parent) if parent in world.layers else 1, clone)
     world.start_hats("control_start_as_clone", actors=[clone])
-    clone.changed_look()
+    world.redraw(clone)
 
 
-@command("control_delete_this_clone")
-def delete_clone(me: Actor) -> None:
+@implements("control_delete_this_clone")
+def delete_clone(world: World, me: Actor) -> None:
     if me.is_clone:
-        me.world.remove(me)
-        thread = me.world.scheduler.current
+        world.remove(me)
+        thread = world.scheduler.current
         if thread and thread.done:  # one that has just restarted itself is missed, as in Scratch
             raise StopScript
 
 
-@reporter("control_get_counter", Kind.NUMBER)
-def counter(me: Actor) -> float:
-    return float(me.world.counter)
+@implements("control_get_counter")
+def counter(world: World) -> float:
+    return float(world.counter)
 
 
-@command("control_incr_counter")
-def increment_counter(me: Actor) -> None:
-    me.world.counter += 1
+@implements("control_incr_counter")
+def increment_counter(world: World) -> None:
+    world.counter += 1
 
 
-@command("control_clear_counter")
-def clear_counter(me: Actor) -> None:
-    me.world.counter = 0
+@implements("control_clear_counter")
+def clear_counter(world: World) -> None:
+    world.counter = 0

@@ -2,136 +2,143 @@
 
 import math
 
-from scratchgen.runtime.actor import Actor, wrap_direction
 from scratchgen.runtime.blocks.control import name_of
-from scratchgen.runtime.registry import Kind, command, reporter
-from scratchgen.runtime.threads import Pause, Waiting
-from scratchgen.runtime.values import number
-from scratchgen.scratch.cast import round_half_up
+from scratchgen.runtime.blocks.registry import implements
+from scratchgen.runtime.rules import number, rounded
+from scratchgen.runtime.vm.actor import Actor, wrap_direction
+from scratchgen.runtime.vm.threads import Pause, Waiting
+from scratchgen.runtime.vm.world import World
 from scratchgen.scratch.tree import Value
 
 
-def position_of(me: Actor, name: Value) -> tuple[float, float] | None:
+def position_of(world: World, name: Value) -> tuple[float, float] | None:
     if name == "_mouse_":
         return 0.0, 0.0
-    other = me.world.by_name.get(name_of(name))
+    other = world.by_name.get(name_of(name))
     return (other.pose.x, other.pose.y) if other else None
 
 
-def _destination(me: Actor, name: Value) -> tuple[float, float] | None:
+def _destination(world: World, name: Value) -> tuple[float, float] | None:
     if name != "_random_":
-        return position_of(me, name)
-    x, y = (round_half_up(span * (me.world.random() - 0.5)) for span in (480, 360))
+        return position_of(world, name)
+    x, y = (rounded(span * (world.dice.draw() - 0.5)) for span in (480, 360))
     return x, y
 
 
-def _place(me: Actor, x: float, y: float) -> None:
+def _place(world: World, me: Actor, x: float, y: float) -> None:
     if not me.is_stage:
         pose = me.pose
         pose.x, pose.y = x, y
         if pose.visible or pose.pen_down:
-            me.world.scheduler.request_redraw()
+            world.scheduler.request_redraw()
 
 
-@command("motion_gotoxy")
-def go_to_xy(me: Actor, x: Value, y: Value) -> None:
-    _place(me, number(x), number(y))
+@implements("motion_gotoxy")
+def go_to_xy(world: World, me: Actor, x: Value, y: Value) -> None:
+    _place(world, me, number(x), number(y))
 
 
-@command("motion_goto")
-def go_to(me: Actor, to: Value) -> None:
-    if destination := _destination(me, to):
-        _place(me, *destination)
+@implements("motion_goto")
+def go_to(world: World, me: Actor, to: Value) -> None:
+    if destination := _destination(world, to):
+        _place(world, me, *destination)
 
 
-@command("motion_setx")
-def set_x(me: Actor, x: Value) -> None:
-    _place(me, number(x), me.pose.y)
+@implements("motion_setx")
+def set_x(world: World, me: Actor, x: Value) -> None:
+    _place(world, me, number(x), me.pose.y)
 
 
-@command("motion_sety")
-def set_y(me: Actor, y: Value) -> None:
-    _place(me, me.pose.x, number(y))
+@implements("motion_sety")
+def set_y(world: World, me: Actor, y: Value) -> None:
+    _place(world, me, me.pose.x, number(y))
 
 
-@command("motion_changexby")
-def change_x(me: Actor, dx: Value) -> None:
-    _place(me, me.pose.x + number(dx), me.pose.y)
+@implements("motion_changexby")
+def change_x(world: World, me: Actor, dx: Value) -> None:
+    _place(world, me, me.pose.x + number(dx), me.pose.y)
 
 
-@command("motion_changeyby")
-def change_y(me: Actor, dy: Value) -> None:
-    _place(me, me.pose.x, me.pose.y + number(dy))
+@implements("motion_changeyby")
+def change_y(world: World, me: Actor, dy: Value) -> None:
+    _place(world, me, me.pose.x, me.pose.y + number(dy))
 
 
-@command("motion_movesteps")
-def move(me: Actor, steps: Value) -> None:
+@implements("motion_movesteps")
+def move(world: World, me: Actor, steps: Value) -> None:
     pose, distance = me.pose, number(steps)
     angle = (90 - pose.direction) * math.pi / 180
-    _place(me, pose.x + distance * math.cos(angle), pose.y + distance * math.sin(angle))
+    _place(world, me, pose.x + distance * math.cos(angle), pose.y + distance * math.sin(angle))
 
 
-@command("motion_glidesecstoxy")
-def glide_to_xy(me: Actor, secs: Value, x: Value, y: Value) -> Waiting:
-    clock, duration = me.world.clock, number(secs)
+@implements("motion_glidesecstoxy")
+def glide_to_xy(world: World, me: Actor, secs: Value, x: Value, y: Value) -> Waiting:
+    clock, duration = world.clock, number(secs)
     began, from_x, from_y, to_x, to_y = clock.seconds, me.pose.x, me.pose.y, number(x), number(y)
     if duration > 0:
         yield None
         while (share := (clock.seconds - began) / duration) < 1:
-            _place(me, from_x + share * (to_x - from_x), from_y + share * (to_y - from_y))
+            _place(world, me, from_x + share * (to_x - from_x), from_y + share * (to_y - from_y))
             yield Pause.CHANGEABLE
-    _place(me, to_x, to_y)
+    _place(world, me, to_x, to_y)
 
 
-@command("motion_glideto")
-def glide_to(me: Actor, secs: Value, to: Value) -> Waiting:
-    if destination := _destination(me, to):
-        yield from glide_to_xy(me, secs, *destination)
+@implements("motion_glideto")
+def glide_to(world: World, me: Actor, secs: Value, to: Value) -> Waiting:
+    if destination := _destination(world, to):
+        yield from glide_to_xy(world, me, secs, *destination)
 
 
-@command("motion_pointindirection")
-def point(me: Actor, direction: Value) -> None:
+@implements("motion_pointindirection")
+def point(world: World, me: Actor, direction: Value) -> None:
     degrees = number(direction)
     if math.isfinite(degrees) and not me.is_stage:
         me.pose.direction = wrap_direction(degrees)
-        me.changed_look()
+        world.redraw(me)
 
 
-@command("motion_turnright")
-def turn_right(me: Actor, degrees: Value) -> None:
-    point(me, me.pose.direction + number(degrees))
+@implements("motion_turnright")
+def turn_right(world: World, me: Actor, degrees: Value) -> None:
+    point(world, me, me.pose.direction + number(degrees))
 
 
-@command("motion_turnleft")
-def turn_left(me: Actor, degrees: Value) -> None:
-    point(me, me.pose.direction - number(degrees))
+@implements("motion_turnleft")
+def turn_left(world: World, me: Actor, degrees: Value) -> None:
+    point(world, me, me.pose.direction - number(degrees))
 
 
-@command("motion_pointtowards")
-def point_towards(me: Actor, towards: Value) -> None:
+@implements("motion_pointtowards")
+def point_towards(world: World, me: Actor, towards: Value) -> None:
     if towards == "_random_":
-        point(me, round_half_up(me.world.random() * 360) - 180)
-    elif goal := position_of(me, towards):
+        point(world, me, rounded(world.dice.draw() * 360) - 180)
+    elif goal := position_of(world, towards):
         angle = math.atan2(goal[1] - me.pose.y, goal[0] - me.pose.x)
         if not math.isnan(angle):
-            point(me, 90 - angle * 180 / math.pi)
+            point(world, me, 90 - angle * 180 / math.pi)
+
+
+@implements("motion_setrotationstyle")
+def set_rotation_style(world: World, me: Actor, style: Value) -> None:
+    if style in ("left-right", "don't rotate", "all around"):
+        me.pose.rotation_style = str(style)
+    world.redraw(me)
 
 
 def _tidy(coordinate: float) -> float:
-    whole = round_half_up(coordinate)
+    whole = rounded(coordinate)
     return whole if abs(coordinate - whole) < 1e-9 else coordinate
 
 
-@reporter("motion_xposition", Kind.NUMBER)
+@implements("motion_xposition")
 def x_position(me: Actor) -> float:
     return _tidy(me.pose.x)
 
 
-@reporter("motion_yposition", Kind.NUMBER)
+@implements("motion_yposition")
 def y_position(me: Actor) -> float:
     return _tidy(me.pose.y)
 
 
-@reporter("motion_direction", Kind.NUMBER)
+@implements("motion_direction")
 def direction(me: Actor) -> float:
     return me.pose.direction

@@ -1,7 +1,8 @@
 """A target's JSON as trees of blocks."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +43,15 @@ def read_scripts(target: Json) -> list[Script]:
         raise InputError(
             f"The blocks of '{target.get('name')}' are damaged: one is not in Scratch 3's format."
         ) from error
+
+
+def named_in_fields(target: Json) -> Iterator[Variable | List]:
+    """What the menus of all its blocks name, loose ones too, in the order that Scratch looks."""
+    blocks = target.get("blocks", {})
+    for key in javascript_order(blocks):
+        with suppress(AttributeError, LookupError, TypeError):  # a loose block may be anything
+            fields = _fields(blocks[key]).values()
+            yield from (each for each in fields if isinstance(each, Variable | List))
 
 
 def read_value(stored: object) -> Value:

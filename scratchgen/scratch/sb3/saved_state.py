@@ -16,10 +16,43 @@ class TargetState:
     properties: Mapping[str, Value]  # by their keys in the file, such as `direction`
 
 
-def with_state(archive: Archive, states: Iterable[TargetState]) -> Archive:
-    """All that the states do not mention is shared with the original, which is not changed."""
+def with_state(
+    archive: Archive, states: Iterable[TargetState], shown: Mapping[str, bool]
+) -> Archive:
+    """All that the states do not mention is shared with the original, which is not changed.
+
+    `shown` has the ids of the variables and lists that a block has shown or hidden.
+    """
     updated = {id(state.target): _updated(state) for state in states}
-    return archive.with_targets([updated.get(id(target), target) for target in archive.targets])
+    saved = archive.with_targets([updated.get(id(target), target) for target in archive.targets])
+    if shown and not saved.is_sprite:
+        monitors = [dict(each) for each in saved.document.get("monitors", [])]
+        monitored = [each.get("id") for each in monitors]
+        wanted = (key for key, visible in shown.items() if visible and key not in monitored)
+        monitors += filter(None, (monitor_entry(saved, key) for key in wanted))
+        for monitor in monitors:
+            if (key := str(monitor.get("id"))) in shown:
+                monitor["visible"] = shown[key]
+        saved.document = saved.document | {"monitors": monitors}
+    return saved
+
+
+def monitor_entry(archive: Archive, key: str) -> Json | None:
+    """For the variable or list of this id, as Scratch makes it: hidden, and not yet placed."""
+    for owner in archive.targets:
+        common = {
+            "id": key, "spriteName": None if owner.get("isStage") else owner["name"],
+            "width": 0, "height": 0, "x": None, "y": None, "visible": False,
+        }  # fmt: skip
+        if entry := owner.get("lists", {}).get(key):
+            kind = {"mode": "list", "opcode": "data_listcontents", "params": {"LIST": entry[0]}}
+            return common | kind | {"value": []}
+        if entry := owner.get("variables", {}).get(key):
+            return common | {
+                "mode": "default", "opcode": "data_variable", "params": {"VARIABLE": entry[0]},
+                "value": entry[1], "sliderMin": 0, "sliderMax": 100, "isDiscrete": True,
+            }  # fmt: skip
+    return None
 
 
 def _updated(state: TargetState) -> Json:

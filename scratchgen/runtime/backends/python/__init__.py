@@ -1,0 +1,1 @@
+"""Plans as Python functions. Every script starts here."""

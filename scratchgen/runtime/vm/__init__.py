@@ -1,0 +1,1 @@
+"""What a running project is made of: values, sprites, threads and the clock."""
