@@ -33,6 +33,7 @@ from .networks.gpt.settings import GptSettings as GptSettings
 from .networks.net.project import Classifier as Classifier
 from .networks.net.project import net as net
 from .networks.net.settings import NetSettings as NetSettings
+from .runtime import Action as Action
 from .runtime import Player as Player
 from .runtime import RunOptions as RunOptions
 from .runtime import RunResult as RunResult

@@ -9,8 +9,7 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.cli.run_options import run_options
-from scratchgen.runtime import Console, Player, RunOptions
-from scratchgen.runtime.runs import report
+from scratchgen.runtime import Console, Player, RunOptions, run_report
 from scratchgen.scratch.cast import to_text
 from scratchgen.support.errors import RunError
 from scratchgen.support.files import OutputFile
@@ -75,9 +74,9 @@ def command(
         if saving:
             _save(player, saving)
         lines = (
-            [json.dumps(report.as_json(player, result))]
+            [json.dumps(run_report.as_json(player, result))]
             if as_json
-            else report.summary(player, result)
+            else run_report.summary(player, result)
         )
         for line in lines:
             click.echo(line)

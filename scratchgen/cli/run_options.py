@@ -1,4 +1,4 @@
-"""The options that describe a run, for `run` and `compare`."""
+"""The options that describe a run, for every command that runs a project."""
 
 import functools
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from scratchgen.cli import common
-from scratchgen.runtime import RunOptions
+from scratchgen.runtime import Action, RunOptions
 from scratchgen.scratch.list_files import read_items
 
 
@@ -22,11 +22,31 @@ def _pairs(_: click.Context, option: click.Parameter, typed: tuple[str, ...]) ->
     return pairs
 
 
+class _ActionOption(click.Option):
+    """click gathers each option's values apart, and here the order among all of them counts."""
+
+    def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
+        super().add_to_parser(parser, ctx)
+        parse = parser.parse_args
+
+        def parse_noting_order(args: list[str]) -> Any:
+            *_, order = parsed = parse(args)
+            ctx.meta[__name__] = [each.name for each in order if isinstance(each, _ActionOption)]
+            return parsed
+
+        parser.parse_args = parse_noting_order
+
+
+_ACTIONS = {
+    "call": ("BLOCK", 'Run a custom block, such as "remoid 2". First, it replaces the green flag.'),
+    "key": ("KEY", "Press a key, such as space, once the running scripts have ended or only wait."),
+    "broadcast": ("MESSAGE", "Send a message then. These options act in the order given."),
+    "click": ("SPRITE", "Click a sprite, or the Stage, then."),
+}
 _OPTIONS = (
-    click.option(
-        "--call",
-        metavar="BLOCK",
-        help='Run one custom block, such as "remoid 2", in place of the green flag.',
+    *(
+        click.option(f"--{kind}", cls=_ActionOption, metavar=metavar, multiple=True, help=text)
+        for kind, (metavar, text) in _ACTIONS.items()
     ),
     click.option(
         "--sprite", metavar="NAME", help="The sprite whose block, variables and lists are meant."
@@ -85,6 +105,9 @@ def run_options(function: Callable[..., None]) -> Callable[..., None]:
         if column and not lists:
             raise click.UsageError("--column needs a --list to read.")
         items = {name: read_items(Path(file), column, common.note) for name, file in lists.items()}
+        typed = {kind: iter(given.pop(kind)) for kind in _ACTIONS}
+        order = click.get_current_context().meta[__name__]
+        given["actions"] = tuple(Action(kind, next(typed[kind])) for kind in order)
         ours = {name: given.pop(name) for name in RunOptions.__annotations__ if name in given}
         function(options=RunOptions(lists=items, **ours), **given)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from scratchgen.experiments.write_order import Write, WriteOrder
 from scratchgen.runtime import Player, RunOptions
-from scratchgen.runtime.user_input import read_condition
+from scratchgen.runtime.runs.user_input import read_condition
 from scratchgen.scratch.builder import if_
 from scratchgen.scratch.sb3.archive import Archive, Json
 from scratchgen.scratch.sb3.decode import read_scripts

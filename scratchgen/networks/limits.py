@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scratchgen.runtime.blocks.lists import LIST_LIMIT
+from scratchgen.scratch.effects import LIST_LIMIT
 from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, Archive
 from scratchgen.support.errors import InputError
 

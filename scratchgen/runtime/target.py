@@ -86,6 +86,7 @@ class Target:
         held = [(place, actor.cell(place).cell_contents) for place in actor.sprite.places]
         variables = [(Variable(p.name, p.id), values.exported(v)) for p, v in held if not p.is_list]
         lists = [(List(p.name, p.id), values.exported_list(v)) for p, v in held if p.is_list]
+        sprites = [each for each in self._engine.world.layers if not each.is_clone]
         lengths = {"x": pose.x, "y": pose.y, "size": pose.size}
         properties: dict[str, Value] = {
             key: value for key, value in lengths.items() if math.isfinite(value)
@@ -98,9 +99,7 @@ class Target:
             "rotationStyle": pose.rotation_style,
             "draggable": pose.draggable,
             "tempo": self._engine.world.tempo,
-            "layerOrder": [each for each in self._engine.world.layers if not each.is_clone].index(
-                actor
-            ),
+            "layerOrder": sprites.index(actor),
         }
         return TargetState(actor.sprite.stored, variables, lists, properties)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from scratchgen.scratch.sb3.archive import Archive, Json
 from scratchgen.scratch.sb3.encode import ScriptWriter, stored
+from scratchgen.scratch.sb3.saved_state import monitor_entry
 from scratchgen.scratch.tree import List, Script, Value, Variable
 
 
@@ -104,19 +105,14 @@ def _costume(costume: Costume, archive: Archive) -> Json:
 
 
 def _monitor(monitor: Monitor, key: str, archive: Archive) -> Json:
-    table = "lists" if isinstance(monitor.shows, List) else "variables"
-    owner = next(target for target in archive.targets if key in target[table])
-    name, value = owner[table][key]
-    common = {
-        "id": key, "spriteName": None if owner["isStage"] else owner["name"], "value": value,
-        "width": monitor.size[0], "height": monitor.size[1], "x": monitor.x, "y": monitor.y,
-        "visible": monitor.visible,
-    }  # fmt: skip
-    if table == "lists":
-        return common | {"mode": "list", "opcode": "data_listcontents", "params": {"LIST": name}}
+    entry = monitor_entry(archive, key)
+    assert entry
+    entry |= {"x": monitor.x, "y": monitor.y, "visible": monitor.visible}
+    entry |= {"width": monitor.size[0], "height": monitor.size[1]}
+    if isinstance(monitor.shows, List):
+        return entry
     low, high = monitor.slider or (0, 100)
-    return common | {
-        "mode": "slider" if monitor.slider else "default", "opcode": "data_variable",
-        "params": {"VARIABLE": name}, "sliderMin": stored(low), "sliderMax": stored(high),
-        "isDiscrete": False,
+    return entry | {
+        "mode": "slider" if monitor.slider else "default",
+        "sliderMin": stored(low), "sliderMax": stored(high), "isDiscrete": False,
     }  # fmt: skip

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from scratchgen.runtime.blocks.lists import LIST_LIMIT
+from scratchgen.scratch.effects import LIST_LIMIT
 from scratchgen.support.errors import InputError
 
 _HELD_OUT_SHARE = 0.2

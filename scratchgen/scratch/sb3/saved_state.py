@@ -46,7 +46,7 @@ def monitor_entry(archive: Archive, key: str) -> Json | None:
         }  # fmt: skip
         if entry := owner.get("lists", {}).get(key):
             kind = {"mode": "list", "opcode": "data_listcontents", "params": {"LIST": entry[0]}}
-            return common | kind | {"value": []}
+            return common | kind | {"value": entry[1]}
         if entry := owner.get("variables", {}).get(key):
             return common | {
                 "mode": "default", "opcode": "data_variable", "params": {"VARIABLE": entry[0]},
