@@ -1,0 +1,1 @@
+"""What a recorded training step shows."""

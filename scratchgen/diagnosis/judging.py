@@ -1,0 +1,241 @@
+"""Holds each step's updates to the true gradient of a loss, or of what the last layer implies."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+from scratchgen.diagnosis import last_layer
+from scratchgen.diagnosis.fit import EXACT, Fit, Group, Point, compare_rates, excuse_drift, fit
+from scratchgen.diagnosis.flow import Flow
+from scratchgen.diagnosis.gradients import ancestors, parents, sweep
+from scratchgen.diagnosis.last_layer import Seed, UsualLoss
+from scratchgen.diagnosis.neurons import find_neurons, forward_terms
+from scratchgen.diagnosis.optimiser import Changes
+from scratchgen.diagnosis.steps import Step, often_revised
+from scratchgen.diagnosis.unlearnt import unlearnt_weights
+from scratchgen.program.symbols import Place
+from scratchgen.runtime.backends.tape import Cell, Entry, Store
+
+_LOSS_NAME = re.compile(r"loss|cost|err|mse|entropy", re.IGNORECASE)
+_CANDIDATES = 6
+
+Gradient = dict[Entry, float]
+
+
+@dataclass
+class Judgement:
+    gradients: list[Gradient]  # for each step
+    fits: list[Fit]
+    is_steady: bool  # the rates are the same in every step
+
+    @cached_property
+    def wrong(self) -> list[Fit]:
+        return [each for each in self.fits if each.wrong]
+
+
+@dataclass
+class Judge:
+    flow: Flow
+    loss: Place | None = None
+    # The loss that the updates follow, where that is not the project's own or it has none.
+    followed: UsualLoss | None = None
+    unlearnt: dict[Entry, Store] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.changes = [Changes(self.flow, step) for step in self.flow.steps]
+        self._often = often_revised(self.flow.learners)
+        self._sites = {
+            cell: next((each for each in revisions if each.adds), revisions[0]).new.site
+            for cell, revisions in self.flow.learners.weights.items()
+        }
+
+    def judge(self) -> Judgement:
+        flow, steps = self.flow, self.flow.steps
+        self.loss = self.loss or self._choose_loss()
+        for number, step in enumerate(steps):
+            step.losses = list(flow.results[self.loss][number]) if self.loss else []
+            step.gradient = self._sweep(step, dict.fromkeys(step.losses, 1.0))
+        self._find_neurons()
+        own = self._held_to([step.gradient for step in steps]) if self.loss else None
+        has_one_output = all(sum(each.is_last for each in step.neurons) == 1 for step in steps)
+        if own is None or own.wrong or (has_one_output and not own.is_steady):
+            own = self._with_last_layer(own)
+        for step, gradient in zip(steps, own.gradients, strict=True):
+            step.gradient = gradient
+        self.unlearnt = unlearnt_weights(flow)
+        if self.unlearnt:
+            self._find_neurons()
+        return own
+
+    def too_new(self, step: Step, cells: Collection[Cell]) -> Iterator[tuple[Entry, Store]]:
+        """Where these weights' updates read another that this step had already changed."""
+        versions = self.flow.versions
+        roots = [step.updates[cell].after for cell in cells if cell in step.updates]
+        for entry in ancestors((each.a for each in roots if each.a), step.start, versions):
+            for version in (versions.get(each) for each in parents(entry) if entry not in versions):
+                if version and version.cell in step.updates and version.cell not in cells:
+                    before = step.updates[version.cell].before
+                    if version.time > max(before.time, step.start):
+                        yield entry, version
+
+    def _choose_loss(self) -> Place | None:
+        """The result that the most updates follow. A name only settles a tie."""
+        flow = self.flow
+        named = {place for place in flow.results if _LOSS_NAME.search(place.name)}
+        ranked = sorted(
+            (place for place in flow.results if place in named or place in flow.measures),
+            key=lambda place: (
+                place not in flow.measures,
+                place not in named,
+                -len(flow.results[place].keys() & range(len(flow.steps))),
+                place.is_list,
+            ),
+        )
+        number = max(len(flow.steps) - 2, 0)
+        step, scores = flow.steps[number], {}
+        for place in ranked[:_CANDIDATES]:
+            gradient = self._sweep(step, dict.fromkeys(flow.results[place].get(number, ()), 1.0))
+            slopes = self._by_cell(gradient)
+            reached = {self._sites[cell] for cell in slopes}
+            if slopes and (place in named or len(reached) > 0.8 * len({*self._sites.values()})):
+                fits = list(self._fits(number, slopes, {}, ()))
+                scores[place] = (
+                    sum(len(each.points) for each in fits if not each.wrong),
+                    len(reached),
+                )
+        return max(scores, key=scores.__getitem__, default=None)
+
+    def _with_last_layer(self, own: Judgement | None) -> Judgement:
+        """Many networks show one loss and follow another, which is no fault if that is a loss."""
+        flow, found = self.flow, []
+        for step, changes in zip(flow.steps, self.changes, strict=True):
+            sums = dict.fromkeys((each.sum for each in step.neurons if each.is_last), 1.0)
+            found.append(list(last_layer.seeds(flow, step, changes, self._sweep(step, sums))))
+        followed, goes_down = last_layer.usual_loss(flow, chain(*found)) or (None, True)
+        if own and not followed:
+            return self._blame_outputs(own, found)
+        if own and (own.is_steady or not own.wrong) and not self._last_is_wrong(own):
+            self.followed = None if own.is_steady else followed
+            return own
+        self.followed = followed
+        sign = 1 if goes_down else -1
+        return self._held_to([
+            self._sweep(step, {seed.neuron.sum: sign * seed.gradient for seed in seeds})
+            for step, seeds in zip(flow.steps, found, strict=True)
+        ])  # fmt: skip
+
+    def _last_is_wrong(self, judgement: Judgement) -> bool:
+        deepest = max((each.group.depth for each in judgement.fits), default=0)
+        return any(each.group.depth == deepest for each in judgement.wrong)
+
+    def _blame_outputs(self, own: Judgement, found: list[list[Seed]]) -> Judgement:
+        """One output's wrong slope only makes the rate wander, as a schedule would."""
+        rates = []
+        for seeds, gradient in zip(found, own.gradients, strict=True):
+            for seed in seeds:
+                claimed = math.prod(each.number for each in seed.factors)
+                if seed.factors and abs(true := gradient.get(seed.neuron.sum, 0.0)) > 1e-9:
+                    rates.append(abs(claimed / true))
+        is_smoothed = self.loss and any(
+            cell.place is self.loss and any(each.kept < 1 for each in revisions)
+            for cell, revisions in self.flow.learners.others.items()
+        )
+        if not own.wrong and not is_smoothed and rates and max(rates) > 1.1 * min(rates):
+            for each in own.fits:
+                each.wrong = [point for point in each.points if point.change]
+            return Judgement(own.gradients, own.fits, own.is_steady)
+        return own
+
+    def _find_neurons(self) -> None:
+        flow, weights = self.flow, {**self.flow.versions, **self.unlearnt}
+        for step in flow.steps:
+            terms = forward_terms(flow, step, step.gradient or None, self.unlearnt)
+            step.neurons, step.local = find_neurons(flow, step, terms, weights)
+
+    def _sweep(self, step: Step, seeds: Mapping[Entry, float]) -> Gradient:
+        return sweep(self.flow.entries, seeds, step.start, self.flow.versions)
+
+    def _by_cell(self, gradient: Gradient) -> dict[Cell, float]:
+        versions, slopes = self.flow.versions, defaultdict[Cell, float](float)
+        for entry in gradient.keys() & versions.keys():
+            slopes[versions[entry].cell] += gradient[entry]
+        return slopes
+
+    def _held_to(self, gradients: list[Gradient]) -> Judgement:
+        flow, fits = self.flow, list[Fit]()
+        depths: dict[Cell, int] = {}
+        for neuron in (each for step in flow.steps for each in step.neurons):
+            for term in neuron.terms:
+                depths[term.weight.cell] = max(neuron.depth, depths.get(term.weight.cell, 0))
+        for number, (step, gradient) in enumerate(zip(flow.steps, gradients, strict=True)):
+            if gradient:
+                # Where a sum falls exactly on a kink, either slope is right.
+                kinks = (each.sum for each in step.neurons if each.at_kink)
+                below = ancestors(kinks, 0, _Before(step.start, flow.versions))
+                unsure = {flow.versions[each].cell for each in below if each in flow.versions}
+                fits += self._fits(number, self._by_cell(gradient), depths, unsure)
+        for each in fits:
+            if each.error > EXACT and not each.wrong and not self._drifts:
+                self._look_closer(each)
+        if self._drifts:
+            excuse_drift(fits)
+        return Judgement(gradients, fits, compare_rates(fits, roughly=self._drifts))
+
+    @cached_property
+    def _drifts(self) -> bool:
+        """Whether a parameter that neurons share moves while the backward pass still reads it.
+
+        That is the usual way to learn one, and leaves the gradients only nearly true.
+        """
+        return bool(self._often) and any(
+            version.cell.place in self._often
+            for step in self.flow.steps
+            for _, version in self.too_new(
+                step, {c for c in step.updates if c.place not in self._often}
+            )
+        )
+
+    def _look_closer(self, found: Fit) -> None:
+        """A weight that is changed before it is read spoils the gradient only slightly."""
+        rate = found.rate or 0.0
+        worst = max(found.points, key=lambda point: abs(point.change + rate * point.gradient))
+        if any(self.too_new(self.flow.steps[found.step], [worst.cell])):
+            found.wrong = [worst]
+
+    def _fits(
+        self,
+        number: int,
+        slopes: Mapping[Cell, float],
+        depths: Mapping[Cell, int],
+        unsure: Container[Cell],
+    ) -> Iterator[Fit]:
+        changes, groups = self.changes[number], defaultdict[Group, list[Point]](list)
+        updates = self.flow.steps[number].updates
+        for cell, site in self._sites.items():
+            if (cell in slopes or cell in updates) and cell not in unsure:
+                point = Point(cell, slopes.get(cell, 0.0), changes.of(cell))
+                if math.isfinite(point.gradient + point.change):
+                    groups[site, depths.get(cell, 0)].append(point)  # type: ignore[index]
+        largest = max(filter(math.isfinite, map(abs, slopes.values())), default=0.0)
+        for key, points in groups.items():
+            found = fit(Group(*key), number, points, largest)
+            if found.wrong:  # the loss may have the weights' decay in it
+                whole = [each._replace(change=changes.plain(each.cell)) for each in points]
+                second = fit(Group(*key), number, whole, largest)
+                found = found if second.wrong or len(points) == 1 else second
+            yield found
+
+
+@dataclass
+class _Before:
+    """Holds what is older than a time, and the weights."""
+
+    time: int
+    versions: Container[Entry]
+
+    def __contains__(self, entry: object) -> bool:
+        return entry in self.versions or (isinstance(entry, Entry) and entry.time < self.time)

@@ -1,0 +1,160 @@
+"""The weighted sums of a forward pass, and what each one's activation makes of it."""
+
+from collections import Counter
+from collections.abc import Container, Mapping
+from statistics import median
+
+from scratchgen.diagnosis.flow import Flow
+from scratchgen.diagnosis.gradients import ADD, MULTIPLY, SET, SUBTRACT, function_of, partials
+from scratchgen.diagnosis.steps import Neuron, Step, Term
+from scratchgen.program.ir import Op
+from scratchgen.runtime.backends.tape import Cell, Entry, Site, Store
+
+_COMPARISONS = (Op.LESS, Op.GREATER, Op.EQUAL)
+
+
+def forward_terms(
+    flow: Flow, step: Step, forward: Container[Entry] | None, unlearnt: Mapping[Entry, Store]
+) -> dict[Entry, Term]:
+    """The forward pass's products of a weight and an input.
+
+    They are made by the blocks that read weights first. Where the loss shows the `forward` pass,
+    this adds only the neurons that it does not reach, being switched off.
+    """
+    versions, terms = flow.versions, []
+    for entry in flow.entries[step.start : step.end]:
+        if entry.op is MULTIPLY and (a := entry.a) and (b := entry.b):
+            if a in versions:
+                terms.append(Term(versions[a], b, entry))
+            elif b in versions:
+                terms.append(Term(versions[b], a, entry))
+            elif a in unlearnt or b in unlearnt:
+                terms.append(
+                    Term(unlearnt[a], b, entry) if a in unlearnt else Term(unlearnt[b], a, entry)
+                )
+    readers: dict[Cell, Site] = {}
+    votes: Counter[Site] = Counter()
+    for weight, _, entry in terms:
+        if flow.feeds[entry.time]:
+            votes[entry.site] += (
+                1 if readers.setdefault(weight.cell, entry.site) is entry.site else -1
+            )
+    return {
+        term.entry: term
+        for term in terms
+        if (forward is not None and term.entry in forward)
+        or (
+            votes[term.entry.site] >= 0
+            and term.entry.site in votes
+            and (
+                forward is None
+                or term.input in forward
+                or not flow.is_active(term.input or term.entry)
+            )
+        )
+    }
+
+
+def find_neurons(
+    flow: Flow, step: Step, terms: Mapping[Entry, Term], weights: Mapping[Entry, Store]
+) -> tuple[list[Neuron], dict[Entry, Neuron]]:
+    """The neurons, in order, and the entries that are local to each."""
+    finder = _Finder(flow, weights, _parameters(terms))
+    local, depth = finder.local, finder.depth
+    for entry in flow.entries[step.start : step.end]:
+        a, b = entry.a, entry.b
+        if entry in terms and terms[entry].weight.cell not in finder.parameters:
+            finder.begin(terms[entry])
+        elif a in depth or b in depth:
+            depth[entry] = max(depth.get(a, 0), depth.get(b, 0))
+            if a in local or b in local:
+                finder.follow(entry)
+    neurons = [each for each in finder.neurons if each.terms]
+    trained = [each for each in neurons if flow.feeds[each.sum.time]]
+    deepest = max((each.depth for each in trained), default=0)
+    for neuron in trained:
+        neuron.is_last = neuron.depth == deepest
+    return neurons, local
+
+
+def _parameters(terms: Mapping[Entry, Term]) -> set[Cell]:
+    """Learnt numbers that many neurons share, as a leaky slope may be. They make no layer."""
+    uses = Counter(term.weight.cell for term in terms.values())
+    sizes = Counter(cell.place for cell in uses)
+    usual = median(uses.values() or [0])
+    return {cell for cell, count in uses.items() if sizes[cell.place] == 1 and count > 1.5 * usual}
+
+
+class _Finder:
+    def __init__(self, flow: Flow, weights: Mapping[Entry, Store], parameters: set[Cell]) -> None:
+        self._flow, self._weights, self.parameters = flow, weights, parameters
+        self.neurons: list[Neuron] = []
+        self.local: dict[Entry, Neuron] = {}
+        self.depth: dict[Entry | None, int] = {}
+        self._slopes: dict[Entry | None, float] = {}  # with respect to its neuron's sum
+
+    def begin(self, term: Term) -> None:
+        if term.input and (below := self.local.get(term.input)) and below.output is None:
+            below.output, below.slope = term.input, self._slopes.get(term.input, 1.0)
+        neuron = Neuron([term], term.entry, self.depth.get(term.input, 0) + 1)
+        self.neurons.append(neuron)
+        self.local[term.entry], self.depth[term.entry] = neuron, neuron.depth
+
+    def follow(self, entry: Entry) -> None:
+        own, other = (entry.a, entry.b) if entry.a in self.local else (entry.b, entry.a)
+        assert own
+        neuron = self.local[own]
+        is_open = neuron.sum is own and own.uses == 1
+        if is_open and self._joins(entry, neuron, other):
+            self.local[entry] = self.local.pop(own)
+            neuron.sum = entry
+        elif other is None or self.local.get(other) is neuron or self._is_setting(other):
+            self._bend(entry, neuron)
+        elif entry.op is ADD and other in self._weights and neuron.sum is own:
+            # A bias that is added wherever the sum is used.
+            if all(term.weight is not self._weights[other] for term in neuron.terms):
+                neuron.terms.append(Term(self._weights[other], None, entry))
+            self._bend(entry, neuron)
+        elif entry.op is ADD and (second := self._open(other)):
+            self.local[entry] = self.local.pop(other)
+            second.sum = entry
+
+    def _open(self, entry: Entry) -> Neuron | None:
+        neuron = self.local.get(entry)
+        return neuron if neuron and neuron.sum is entry and entry.uses == 1 else None
+
+    def _joins(self, entry: Entry, neuron: Neuron, other: Entry | None) -> bool:
+        if entry.op is SET:
+            return other is None
+        if other is None or (entry.op is not ADD and entry.op is not SUBTRACT):
+            return False
+        if second := self._open(other):
+            neuron.terms += second.terms
+            neuron.depth = max(neuron.depth, second.depth)
+            second.terms = []
+            del self.local[other]
+        elif other in self._weights:
+            neuron.terms.append(Term(self._weights[other], None, entry))
+        else:
+            is_start = len(neuron.terms) == 1 or (other.op is SET and self._is_setting(other))
+            return entry.op is ADD and is_start
+        return True
+
+    def _is_setting(self, entry: Entry) -> bool:
+        if weight := self._weights.get(entry):
+            return weight.cell in self.parameters
+        return not self._flow.is_active(entry)
+
+    def _bend(self, entry: Entry, neuron: Neuron) -> None:
+        by_a, by_b = partials(entry)
+        a, b = (
+            self._slopes.get(each, 1.0) if each in self.local else 0.0
+            for each in (entry.a, entry.b)
+        )
+        self.local[entry] = neuron
+        self._slopes[entry] = (a * by_a if a and by_a else 0.0) + (b * by_b if b and by_b else 0.0)
+        if a != b and entry.a:
+            if entry.op in _COMPARISONS and entry.b:
+                neuron.at_kink |= entry.a.number == entry.b.number
+            elif entry.op is Op.MODULO or function_of(entry) == "abs":
+                neuron.at_kink |= not entry.a.number

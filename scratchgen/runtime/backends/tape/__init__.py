@@ -1,0 +1,5 @@
+"""The back end that records a run: every value remembers its parents and the block that made it."""
+
+from scratchgen.runtime.backends.tape.entries import Cell, Entry, Scope, Site, Store, Tape, origin
+
+__all__ = ["Cell", "Entry", "Scope", "Site", "Store", "Tape", "origin"]
