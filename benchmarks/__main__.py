@@ -6,6 +6,8 @@ import sys
 RUNS = (
     ["list_blocks"],
     ["list_blocks", "--turbowarp"],
+    ["vector_blocks"],
+    ["vector_blocks", "--turbowarp"],
     ["transformer"],
     ["interpreter"],
     ["build_cost"],

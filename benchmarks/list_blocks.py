@@ -65,16 +65,16 @@ def measure(player: Player, name: str, sizes: Sequence[int], rounds: int) -> Ite
             draw = random.Random(size)
             inputs = [draw.gauss(0, 2) for _ in range(size)]
             outputs = ours.forward(inputs)
-            _require_equal(outputs[:SHORT], [activation.f(x) for x in inputs[:SHORT]], name)
+            require_equal(outputs[:SHORT], [activation.f(x) for x in inputs[:SHORT]], name)
             for rival, contender in rivals.items():
-                _require_equal(outputs, contender.forward(inputs), f"{name} and {rival}")
+                require_equal(outputs, contender.forward(inputs), f"{name} and {rival}")
             jobs = [Job(each.project, each.proccode) for each in (ours, *rivals.values())]
             our_times, *their_times = player.time(jobs, rounds=rounds, sample_seconds=0.015)
             for rival, times in zip(rivals, their_times, strict=True):
                 yield Result(name, size, rival, ratio(times, our_times), median(our_times))
 
 
-def _require_equal(outputs: Sequence[Value], expected: Sequence[Value], who: str) -> None:
+def require_equal(outputs: Sequence[Value], expected: Sequence[Value], who: str) -> None:
     if len(outputs) != len(expected):
         raise click.ClickException(f"{who}: {len(outputs)} outputs, not {len(expected)}")
     for item, (output, wanted) in enumerate(zip(outputs, expected, strict=True), 1):

@@ -18,6 +18,7 @@ CATTORCH_MODULES: dict[str, tuple[str, dict[str, str]]] = {
     "elu": ("ELU", {}),
     "tanhshrink": ("Tanhshrink", {}),
 }
+CATTORCH_LAYERS = {"softmax": "Softmax", "layernorm": "LayerNorm", "rmsnorm": "RMSNorm"}
 HAND_LOOP = "forward by hand"
 
 
@@ -37,6 +38,23 @@ def cattorch_sprite(name: str, length: int) -> Path:
         cattorch.transpile(model.eval(), torch.zeros(1, length), folder / "model.sprite3")
 
     key = (module, arguments, length, importlib.metadata.version("cattorch"))
+    return cached("cattorch", key, export) / "model.sprite3"
+
+
+def cattorch_layer(name: str, rows: int, length: int, learnt: list[list[float]]) -> Path:
+    """As `cattorch_sprite`, for rows of this length, with this gain and bias."""
+
+    def export(folder: Path) -> None:
+        import cattorch
+        import torch
+
+        module = getattr(torch.nn, CATTORCH_LAYERS[name])
+        model = torch.nn.Sequential(module(length, eps=1e-5) if learnt else module(-1))
+        for parameter, items in zip(model.parameters(), learnt, strict=True):
+            parameter.data = torch.tensor(items)
+        cattorch.transpile(model.eval(), torch.zeros(rows, length), folder / "model.sprite3")
+
+    key = (name, rows, length, learnt, importlib.metadata.version("cattorch"))
     return cached("cattorch", key, export) / "model.sprite3"
 
 

@@ -8,6 +8,7 @@ from .classroom.plot import plot as plot
 from .classroom.plot import plot_svg as plot_svg
 from .compiler.driver import blocks_text as blocks_text
 from .compiler.driver import compiled as compiled
+from .compiler.pytorch import python_text as python_text
 from .compiler.verify.verdict import BlockReport as BlockReport
 from .compiler.verify.whole_file import check as check
 from .edit.add import Added as Added
@@ -27,6 +28,9 @@ from .formula.activation import Activation as Activation
 from .formula.lookup import activation as activation
 from .formula.lookup import activations as activations
 from .formula.lookup import catalogue_names as catalogue_names
+from .formula.lookup import vector_function as vector_function
+from .formula.lookup import vector_function_names as vector_function_names
+from .formula.vectors.function import VectorFunction as VectorFunction
 from .networks.gpt.project import Transformer as Transformer
 from .networks.gpt.project import gpt as gpt
 from .networks.gpt.settings import GptSettings as GptSettings

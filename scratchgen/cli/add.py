@@ -7,6 +7,7 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.compiler.record import Record
+from scratchgen.compiler.vectors.record import purpose
 from scratchgen.edit.add import Layer, add
 from scratchgen.formula.lookup import Span
 
@@ -32,6 +33,8 @@ def _list_option(flag: str, name: str, about: str) -> click.Option:
 @common.copy_option
 @common.name_option
 @common.range_option
+@common.learn_option
+@common.weights_option
 @common.force_option
 def command(
     project: str,
@@ -44,6 +47,8 @@ def command(
     outgoing: _Names,
     name: str | None,
     span: Span | None,
+    learn: _Names,
+    weights: _Names,
     force: bool,
 ) -> None:
     """Copy PROJECT (.sb3 or .sprite3) to OUT, with an activation's blocks added.
@@ -55,6 +60,7 @@ def command(
     Examples:
       scratchgen add mine.sb3 -o new.sb3
       scratchgen add mine.sb3 -a gelu --sprite Stage --from dot1 --to act1 -o new.sb3
+      scratchgen add mine.sb3 -a softmax --from scores --to chances -o new.sb3
     """
     columns = (inputs, outputs, incoming, outgoing)
     if len({len(each) for each in columns if each}) > 1:
@@ -62,7 +68,18 @@ def command(
             "Give each of --from, --to, --gradient-from and --gradient-to once a layer, or never."
         )
     layers = [Layer(*row) for row in zip_longest(*columns)]
-    done = add(project, specs, out, sprite=sprite, layers=layers, name=name, span=span, force=force)
+    done = add(
+        project,
+        specs,
+        out,
+        sprite=sprite,
+        layers=layers,
+        name=name,
+        span=span,
+        learn=learn,
+        weights=weights,
+        force=force,
+    )
     updates = sum(each.is_update for each in done.blocks)
     counts = {"added": len(done.blocks) - updates, "updated": updates}
     what = " and ".join(f"{count} blocks {verb}" for verb, count in counts.items() if count)
@@ -71,10 +88,13 @@ def command(
     click.echo(common.how_to_open(out))
     click.echo(f"Click '{done.sprite}', then My Blocks, and drag these into your scripts:")
     for each in done.blocks:
-        click.echo(f"\n  {each.proccode.replace('%s', '(x)')}")
-        for line in _advice(each.record):
+        record = each.record
+        is_single = isinstance(record, Record)
+        click.echo(f"\n  {each.proccode.replace('%s', '(x)' if is_single else '(rate)')}")
+        for line in _advice(record) if isinstance(record, Record) else purpose(record):
             click.echo(f"      {line}")
-    click.echo("\nIf they replace an old activation, replace its derivative too.")
+    if any(isinstance(each.record, Record) for each in done.blocks):
+        click.echo("\nIf they replace an old activation, replace its derivative too.")
 
 
 def _advice(record: Record) -> Iterator[str]:

@@ -10,7 +10,7 @@ from scratchgen.formula.lookup import Span, catalogue_names
 @click.command("build")
 @click.argument("out")
 @common.activations_option
-@click.option("--all", "everything", is_flag=True, help="Add the whole catalogue.")
+@click.option("--all", "everything", is_flag=True, help="Add all the catalogue's activations.")
 @common.name_option
 @common.range_option
 @click.option(
@@ -19,6 +19,8 @@ from scratchgen.formula.lookup import Span, catalogue_names
     multiple=True,
     help="Make a parameter a variable, with a slider that the graph follows. Can be repeated.",
 )
+@common.learn_option
+@common.weights_option
 @common.force_option
 def command(
     out: str,
@@ -27,6 +29,8 @@ def command(
     name: str | None,
     span: Span | None,
     live: tuple[str, ...],
+    learn: tuple[str, ...],
+    weights: tuple[str, ...],
     force: bool,
 ) -> None:
     """Write activation blocks to OUT: a project (.sb3) or a sprite (.sprite3).
@@ -39,6 +43,7 @@ def command(
       scratchgen build remoid.sb3
       scratchgen build remoid.sb3 --live k=0.1:2
       scratchgen build mine.sprite3 -a gelu -a "f(x) = x*tanh(x)"
+      scratchgen build layers.sb3 -a "dense(inputs=4, outputs=3)" -a softmax
     """
     wanted = [*(catalogue_names() if everything else ()), *specs]
     built = build(
@@ -47,6 +52,8 @@ def command(
         name=name,
         span=span,
         live=live,
+        learn=learn,
+        weights=weights,
         force=force,
         progress=lambda chosen: common.progress(chosen, "Compiling"),
     )

@@ -15,9 +15,15 @@ from scratchgen.support.errors import CheckError
 @common.activations_option
 @common.name_option
 @common.range_option
+@common.learn_option
 @common.json_option
 def command(
-    file: str, specs: tuple[str, ...], name: str | None, span: Span | None, as_json: bool
+    file: str,
+    specs: tuple[str, ...],
+    name: str | None,
+    span: Span | None,
+    learn: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Replay the activation blocks in FILE as it is now, and print the worst error of each.
 
@@ -27,7 +33,7 @@ def command(
     Example:
       scratchgen check remoid.sb3
     """
-    reports = check(file, specs, name=name, span=span)
+    reports = check(file, specs, name=name, span=span, learn=learn)
     wrong = [report for report in reports if not report.ok]
     if as_json:
         blocks = [asdict(report) | {"ok": report.ok} for report in reports]

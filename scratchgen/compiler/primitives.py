@@ -34,6 +34,19 @@ def with_primitives(formula: Node) -> Node:
     return rewrite(formula, _primitive)
 
 
+def with_erf(formula: Node) -> Node:
+    """Each of our approximations as the `erf` that it stands for."""
+
+    def rule(node: Node) -> Node:
+        match node:
+            case Op("*", (_, Op("-", (Op("*", (Op(">", (signed, _)), _)), _)))):
+                erf = op("erf", signed / math.sqrt(2))
+                return erf if rewrite(_primitive(erf), drop_trivia) is node else node
+        return node
+
+    return rewrite(formula, rule)
+
+
 def whole_power(base: Node, exponent: int) -> Node:
     """By multiplication, which is right for a negative base too. The exponent is positive."""
     if exponent == 1:

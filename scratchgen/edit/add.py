@@ -1,13 +1,16 @@
 """`add`: an activation's blocks in one of a project's own sprites."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from scratchgen.compiler.blocks import Blocks
-from scratchgen.compiler.driver import compile_all
+from scratchgen.compiler.driver import compile_functions
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, Binding
 from scratchgen.compiler.record import Record
+from scratchgen.compiler.vectors.blocks import ListBlocks
+from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.edit import generated
+from scratchgen.edit.add_lists import ListAdder
 from scratchgen.edit.code import Code, bare_words, title
 from scratchgen.edit.footprint import footprint
 from scratchgen.edit.saving import Edited, studying, written
@@ -33,7 +36,7 @@ class Layer:
 
 @dataclass(frozen=True)
 class AddedBlock:
-    record: Record
+    record: Record | ListRecord
     is_update: bool
 
     @property
@@ -56,12 +59,23 @@ def add(
     layers: Sequence[Layer] = (),
     name: str | None = None,
     span: Span | None = None,
+    learn: str | Iterable[str] = (),
+    weights: FileName | Sequence[FileName] = (),
     force: bool = False,
 ) -> Added:
     """Write what `added` makes."""
 
     def edit(archive: Archive) -> Added:
-        return added(archive, specs, sprite=sprite, layers=layers, name=name, span=span)
+        return added(
+            archive,
+            specs,
+            sprite=sprite,
+            layers=layers,
+            name=name,
+            span=span,
+            learn=learn,
+            weights=weights,
+        )
 
     return written(project, out, edit, force=force)
 
@@ -74,9 +88,12 @@ def added(
     layers: Sequence[Layer] = (),
     name: str | None = None,
     span: Span | None = None,
+    learn: str | Iterable[str] = (),
+    weights: FileName | Sequence[FileName] = (),
 ) -> Added:
     """A copy of the project with these activations' blocks, and a pair for each of `layers`."""
-    activations = lookup.activations(lookup.listed(specs) or "remoid", name=name, span=span)
+    named = lookup.functions(lookup.listed(specs) or "remoid", name=name, span=span)
+    functions = lookup.to_train(named, learn, weights)
 
     def edit(archive: Archive) -> Added:
         code = Code(editable(archive))
@@ -84,19 +101,27 @@ def added(
         for layer in layers:
             for each in filter(None, asdict(layer).values()):
                 _require_list(code, owner, each)
-        return _write(code, owner, compile_all(activations), layers)
+        return _write(code, owner, compile_functions(functions), layers)
 
     return studying(project, edit)
 
 
-def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[Layer]) -> Added:
-    compiled = [generated.as_named_in(sprite, blocks) for blocks in compiled]
-    plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in compiled]
+def _write(
+    code: Code, sprite: Sprite, compiled: list[Blocks | ListBlocks], layers: Sequence[Layer]
+) -> Added:
+    singles = [generated.as_named_in(sprite, b) for b in compiled if isinstance(b, Blocks)]
+    plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in singles]
+    on_lists = ListAdder(code.archive, sprite.stored)
+    for blocks in singles:
+        on_lists.plan_learning(blocks)
+    for other in (each for each in compiled if isinstance(each, ListBlocks)):
+        on_lists.plan(other, list(_bindings(layers, on_lists.bindings(other.function.name))))
     report = [
         AddedBlock(record, _earlier(code, sprite, record) is not None)
         for _, records in plans
         for record in records
     ]
+    report += (AddedBlock(*each) for each in on_lists.planned)
     proccodes = [each.proccode for each in report]
     if twice := next((each for each in proccodes if proccodes.count(each) > 1), None):
         raise InputError(f"There would be two blocks called '{twice}'. Ask for each only once.")
@@ -120,6 +145,7 @@ def _write(code: Code, sprite: Sprite, compiled: list[Blocks], layers: Sequence[
     renew_self_test(editor, sprite, hats.values())
     editor.validate()
     generated.replay(editor, hats)
+    on_lists.write(editor)
     return Added(archive=code.archive, sprite=sprite.name, blocks=report)
 
 
@@ -156,10 +182,15 @@ def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterato
     known = {
         r.binding.label: r.binding for r in records if r and r.names.activation == activation.name
     }
+    for binding in _bindings(layers, known):
+        yield from (Record(activation, role, binding, renamed=blocks.renamed) for role in ON_LISTS)
+
+
+def _bindings(layers: Sequence[Layer], known: dict[str, Binding]) -> Iterator[Binding]:
     for layer in layers or [Layer()]:
         binding = _binding(layer, known)
         known[binding.label] = binding
-        yield from (Record(activation, role, binding, renamed=blocks.renamed) for role in ON_LISTS)
+        yield binding
 
 
 def _binding(layer: Layer, known: dict[str, Binding]) -> Binding:

@@ -180,8 +180,15 @@ def made_learnt(chosen: Sequence[_Function], name: str) -> list[_Function]:
     return _wherever(name.strip(), chosen, lambda each: each.with_learnt(name.strip()))
 
 
-def with_weights(chosen: Sequence[Function], files: Sequence[FileName]) -> list[Function]:
-    """Give the dense layers, in order, the weights in these CSV files."""
+def to_train(
+    chosen: Sequence[Function],
+    learn: str | Iterable[str],
+    weights: FileName | Sequence[FileName] = (),
+) -> list[Function]:
+    """With these parameters learnt, and the dense layers' weights from these files, in order."""
+    for name in [learn] if isinstance(learn, str) else learn:
+        chosen = made_learnt(chosen, name)
+    files = [weights] if isinstance(weights, str | os.PathLike) else weights
     count = sum(isinstance(each, DenseLayer) for each in chosen)
     if files and len(files) != count:
         raise InputError(

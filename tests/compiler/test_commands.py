@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from scratchgen import build, catalogue_names
+from scratchgen import build, catalogue_names, vector_function_names
 from tests.cli import scratchgen
 
 
@@ -107,9 +107,11 @@ def test_a_range_makes_room_for_a_partial_function():
 
 
 def test_list():
+    names = [*catalogue_names(), *vector_function_names(), "dense"]
     lines = scratchgen("list").stdout.splitlines()
-    assert [line.partition("(")[0] for line in lines] == catalogue_names()
+    assert [line.partition("(")[0] for line in lines] == names
     entries = json.loads(scratchgen("list", "--json").stdout)
+    assert [entry["name"] for entry in entries] == names
     assert entries[0]["parameters"] == {"k": 0.9, "leak": 0.01}
 
 

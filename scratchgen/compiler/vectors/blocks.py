@@ -42,6 +42,10 @@ class ListBlocks(ABC):
     def scripts(self, binding: Binding = UNBOUND, *, on_stage: bool = False) -> list[Script]:
         """One for each of `records`, and then any helpers."""
 
+    def with_names(self, renamed: Renamed) -> ListBlocks:
+        """With the names that their variables and lists have come to have, where that can be."""
+        return self
+
     def records(self, binding: Binding = UNBOUND) -> list[ListRecord]:
         return [self.record(role, binding) for role in roles_of(self.function)]
 
@@ -110,6 +114,9 @@ class VectorBlocks(ListBlocks):
 
     def scripts(self, binding: Binding = UNBOUND, *, on_stage: bool = False) -> list[Script]:
         return [self.script(each, Guards(each, not on_stage)) for each in self.records(binding)]
+
+    def with_names(self, renamed: Renamed) -> VectorBlocks:
+        return replace(self, renamed=renamed)
 
     def list_scripts(self, binding: Binding = UNBOUND) -> list[Script]:
         """`forward` and `backward`, for generated callers, whose lists always fit."""

@@ -88,6 +88,15 @@ class ListRecord:
             if each.is_learnt
         ]
 
+    @property
+    def places(self) -> list[Variable | List]:
+        """The variables and lists that people read or fill."""
+        names, function = self.names, self.function
+        results = [self.result] if function.gives_number else [names.output, names.output_gradient]
+        gradients = (each.gradient for each in self.learnt)
+        stored = map(self.place, function.stored)
+        return [names.input, *results, names.input_gradient, *stored, *gradients]
+
     def _stored(self, stored: Stored, ending: str) -> Variable | List:
         name = self.names.now(f"{self.subject.name} {stored.name} {self._label}".rstrip() + ending)
         return List(name) if stored.is_vector else Variable(name)

@@ -1,14 +1,17 @@
 """Finding the activation blocks in a file, and checking them all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from scratchgen.compiler.names import ROLES
 from scratchgen.compiler.recognise import definitions, generated_blocks
 from scratchgen.compiler.record import Record
+from scratchgen.compiler.vectors.recognise import list_blocks
+from scratchgen.compiler.vectors.record import ListRecord, roles_of
 from scratchgen.compiler.verify.verdict import BlockReport, examine
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.lookup import Span, Specs, activations
+from scratchgen.formula.lookup import Function, Span, Specs, functions, to_train
+from scratchgen.formula.vectors.dense import DenseLayer
 from scratchgen.runtime import Player
 from scratchgen.scratch.sb3.archive import Archive, Json, Project, as_archive
 from scratchgen.support.errors import InputError
@@ -22,16 +25,18 @@ def check(
     *,
     name: str | None = None,
     span: Span | None = None,
+    learn: str | Iterable[str] = (),
 ) -> list[BlockReport]:
     """Check every generated block of a file or, given activations, the blocks with their names."""
     archive = as_archive(file)
-    wanted = activations(specs, name=name, span=span)
+    wanted = functions(specs, name=name, span=span)
+    wanted = to_train(wanted, learn) if wanted else wanted
     found = [
         (target["name"], proccode, record)
         for target in archive.targets
-        for proccode, record in _records(archive, target, wanted, span).items()
+        for proccode, record in _all_records(archive, target, wanted, span).items()
     ]
-    present = {record.activation.name for *_, record in found}
+    present = {record.names.activation for *_, record in found}
     if missing := next((each.name for each in wanted if each.name not in present), None):
         raise InputError(
             f"There is nothing to check: no block is called '{missing} (x)' or "
@@ -51,6 +56,36 @@ def _data_names(archive: Archive, target: Json) -> set[str]:
     owners = (target, archive.stage or target)
     tables = (owner.get(table, {}) for owner in owners for table in ("variables", "lists"))
     return {entry[0] for table in tables for entry in table.values()}
+
+
+def _all_records(
+    archive: Archive, target: Json, wanted: Sequence[Function], span: Span | None
+) -> dict[str, Record | ListRecord]:
+    scripts, data_names = definitions(target), _data_names(archive, target)
+    on_lists = list_blocks(scripts, target)
+    records: dict[str, Record | ListRecord] = {}
+    for proccode, record in on_lists.items():
+        subjects = wanted or [record.subject]
+        if subject := next((each for each in subjects if each.name == record.subject.name), None):
+            subject = _as_built(subject, record.subject, span)
+            if record.role in roles_of(subject):
+                records[proccode] = replace(record, subject=subject)
+    for guess in (ListRecord(each, role) for each in wanted for role in roles_of(each)):
+        if guess.places[-1].name in data_names:  # else it only shares the name
+            records.setdefault(guess.proccode, guess)
+    activations = [each for each in wanted if isinstance(each, Activation)]
+    if activations or not wanted:
+        records = _records(archive, target, activations, span) | records
+    return {proccode: records[proccode] for proccode in scripts if proccode in records}
+
+
+def _as_built(named: Function, recorded: Function, span: Span | None) -> Function:
+    """`-a` says what a block computes, and need not repeat what it was told to learn."""
+    named = replace(named, span=span or named.span)
+    for parameter in recorded.learnt:
+        if not isinstance(named, DenseLayer) and parameter in named.parameters:
+            named = named.with_learnt(parameter)
+    return named
 
 
 def _records(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scratchgen.formula.exact import Real, dot
 from scratchgen.formula.vectors.function import INPUT, LIST_LIMIT, Stored, whole_count
+from scratchgen.formula.vectors.weights_file import read_weights
 from scratchgen.support.errors import InputError
 from scratchgen.support.phrases import counted
 
@@ -77,7 +78,7 @@ class DenseLayer:
 
     def with_weights(self, path: Path) -> DenseLayer:
         """From a CSV file with a row for each output, which may end in that output's bias."""
-        rows = read_weights(path)
+        rows = read_weights(path, self.outputs, self.inputs)
         if len(rows) != self.outputs or len(rows[0]) - self.inputs not in (0, 1):
             is_turned = len(rows[0]) == self.outputs and len(rows) - self.inputs in (0, 1)
             raise InputError(
@@ -99,23 +100,3 @@ def dense_layer(settings: Mapping[str, float]) -> DenseLayer:
         raise InputError("The seed of dense must be a whole number.")
     inputs, outputs = (whole_count(name, settings[name]) for name in ("inputs", "outputs"))
     return DenseLayer(inputs, outputs, int(seed))
-
-
-def read_weights(path: Path) -> list[list[float]]:
-    """The rows of numbers. A heading, and a first column that names the rows, are left out."""
-    from scratchgen.support.tables import read_table  # few commands need it
-
-    table = read_table(path)
-    columns = []
-    for column in range(table.width):
-        if (numbers := table.numbers(column)) is None:
-            if column or table.width == 1:
-                raise InputError(f"Column {column + 1} of {path} does not hold numbers.")
-            continue
-        for row, number in zip(table.records, numbers, strict=True):
-            if number is None:
-                raise InputError(f"Row {row} of {path} has no number in column {column + 1}.")
-        # pandas numbers the rows, in a column with no heading.
-        if column or not (table.names and not table.names[0]):
-            columns.append([number or 0.0 for number in numbers])
-    return [list(row) for row in zip(*columns, strict=True)]

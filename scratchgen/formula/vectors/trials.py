@@ -36,7 +36,13 @@ _HUGE = 1e150  # a true value past this may not survive being multiplied
 class Trial:
     """Raises Undefined where the function has no value, or none that fits a double."""
 
-    def __init__(self, function: ListFunction, values: Numbers, chance: random.Random) -> None:
+    def __init__(
+        self,
+        function: ListFunction,
+        values: Numbers,
+        chance: random.Random,
+        period: int = _DIFFERENT_ITEMS,
+    ) -> None:
         self.values = values
         self._function = function
         self._exact = {name: _shared_reals(items) for name, items in values.items()}
@@ -44,7 +50,7 @@ class Trial:
         self.results = [float(each) for each in self._results]
         if not all(abs(each) < _HUGE for each in self.results):
             raise Undefined("its value is too large for Scratch")
-        signed = [chance.choice((-1, 1)) * chance.uniform(0.5, 1) for _ in range(_DIFFERENT_ITEMS)]
+        signed = [chance.choice((-1, 1)) * round(chance.uniform(0.5, 1), 4) for _ in range(period)]
         self.gradients = [1.0] if function.gives_number else _repeated(signed, len(self.results))
         self.directions = {
             name: _repeated(chance.sample(signed, len(signed)), len(values[name]))
