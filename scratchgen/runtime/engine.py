@@ -1,7 +1,7 @@
 """Runs a project's scripts, frame after frame."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from types import CellType
@@ -12,6 +12,7 @@ from scratchgen.program.kinds import Kinds
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.backends.python.fast_printer import FastPrinter
 from scratchgen.runtime.backends.python.linker import Linker, MakePrinter
+from scratchgen.runtime.backends.tiering import Tiering
 from scratchgen.runtime.passes.observe import BLOCKS_RUN, Probes
 from scratchgen.runtime.passes.plan import Plan
 from scratchgen.runtime.passes.planner import Planner
@@ -29,13 +30,21 @@ _PATIENCE = 10.0  # simulated seconds after which an animation counts as only wa
 
 class Engine:
     def __init__(
-        self, program: Program, seed: int, probes: Probes, printer: MakePrinter | None = None
+        self,
+        program: Program,
+        seed: int,
+        probes: Probes,
+        printer: MakePrinter | None,
+        native: bool | None,
     ) -> None:
         self.program = program
         self.probes = probes  # a run may change these; each setting gets plans of its own
         self.world = World(program.sprites, seed, self._launch)
         self.world.stage.cells[BLOCKS_RUN] = CellType(0.0)
         self._linker = Linker(self.world, printer or self._fast_printer)
+        self.tiering = Tiering(program, self.world, self._linker, eager=bool(native))
+        if printer is None and native is not False:
+            self.world.clock.review = self.tiering.review
         self._planners: dict[Probes, Planner] = {}
         self._flags: dict[Place, Place] = {}
         self._is_prepared = False
@@ -66,6 +75,7 @@ class Engine:
                 "Look for recursion that never stops."
             ) from None
         finally:
+            self.tiering.end_run()
             self.world.scheduler.forget_all()
             self.world.key, self._is_timed = None, False
 
@@ -89,7 +99,7 @@ class Engine:
             if (plan := self._planner.plan(routine)).gives_way:
                 return self.run_frames(until=self.start_call(actor, routine, arguments))
             with suppress(StopScript):
-                self._linker.function(actor, plan)(*arguments)
+                self._function(actor, plan)(*arguments)
             return True
 
     def run_frames(self, *, until: Thread | None = None, only_work: bool = False) -> bool:
@@ -131,7 +141,7 @@ class Engine:
                 if world.scheduler.is_running((actor, routine)):
                     continue
                 plan = self._planner.threshold(routine)
-                threshold = math.inf if plan.gives_way else self._linker.function(actor, plan)()
+                threshold = math.inf if plan.gives_way else self._function(actor, plan)()
                 if world.clock.timer <= threshold:
                     actor.past_threshold.discard(routine)
                     due |= threshold < math.inf
@@ -144,9 +154,15 @@ class Engine:
     def _launch(self, actor: Actor, routine: Routine, *arguments: Value) -> Running:
         """The script, ready to take its first turn."""
         plan = self._planner.plan(routine)
-        result = self._linker.function(actor, plan)(*arguments)
+        result = self._function(actor, plan)(*arguments)
         if plan.gives_way:
             yield result, plan.call_number, 0
+
+    def _function(self, actor: Actor, plan: Plan) -> Callable[..., Any]:
+        function = self._linker.function(actor, plan)
+        if self.tiering.eager:
+            self.tiering.review()
+        return function
 
     @property
     def _planner(self) -> Planner:

@@ -22,11 +22,13 @@ class Player:
         seed: int = 0,
         *,
         counting: bool = False,
+        native: bool | None = None,
         printer: MakePrinter | None = None,
     ) -> None:
+        """`native`: True compiles to WebAssembly at once, False never, and None when it pays."""
         self.archive = as_archive(project)
         self.program = Program(self.archive)
-        self._engine = Engine(self.program, seed, Probes(counting), printer)
+        self._engine = Engine(self.program, seed, Probes(counting), printer, native)
         self.targets = [Target(self._engine, actor) for actor in self._engine.world.originals]
         self.last_run: RunResult | None = None  # also of a run that raised
 
@@ -38,6 +40,12 @@ class Player:
     def blocks_run(self) -> int:
         """Statements and reporters run so far. It stays 0 unless the player is `counting`."""
         return int(self._engine.world.stage.cells[BLOCKS_RUN].cell_contents)
+
+    @property
+    def native_share(self) -> float:
+        """The part of all the steps so far that ran as WebAssembly."""
+        steps: float = self._engine.world.clock.steps.cell_contents
+        return self._engine.tiering.steps_in_wasm / max(steps, 1.0)
 
     def target(self, name: str) -> Target:
         """A sprite, or the Stage."""

@@ -12,12 +12,9 @@ from scratchgen.program.ir import Node, Op, Operation
 from scratchgen.runtime.vm.arithmetic import (
     acos,
     asin,
-    atan,
     ceiling,
     divide,
-    exp,
     floor,
-    ln,
     power_of_ten,
     remainder,
     rounded_cos,
@@ -26,8 +23,9 @@ from scratchgen.runtime.vm.arithmetic import (
     square_root,
     with_sign,
 )
-from scratchgen.runtime.vm.values import Items, held, is_text, numeric, plain, text
-from scratchgen.runtime.vm.world import World, draw, joined, note_full_list
+from scratchgen.runtime.vm.elementary import atan, exp, ln
+from scratchgen.runtime.vm.values import Items, held, is_text, numeric, text
+from scratchgen.runtime.vm.world import World, contents, draw, joined, note_full_list
 from scratchgen.scratch.cast import fold_case
 from scratchgen.scratch.effects import LIST_LIMIT
 from scratchgen.scratch.tree import Value
@@ -187,12 +185,6 @@ def find(items: Items, wanted: Value) -> float:
         if equal(items[place], wanted):
             return float(place)
     return 0.0
-
-
-def contents(world: World, items: Items) -> str:
-    each = [plain(value) for value in items[1:]]
-    are_letters = all(isinstance(value, str) and len(value) == 1 for value in each)
-    return world.texts.joined([text(value) for value in each], "" if are_letters else " ")
 
 
 def append(world: World, items: Items, value: Value) -> None:

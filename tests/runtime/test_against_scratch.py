@@ -21,9 +21,9 @@ def test_behaviour_projects_say_what_they_say_in_scratch(corpus):
 
 
 @pytest.mark.parametrize("seed", range(100))
-def test_random_calculations(vm, seed):
+def test_random_calculations(vm, seed, new_player):
     archive = Calculations(seed).project()
-    player = Player(archive)
+    player = new_player(archive)
     player.run()
     ours = player.target("Cat")
     with vm.load(archive.to_bytes()) as project:
@@ -37,9 +37,9 @@ def test_random_calculations(vm, seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_random_scripts_take_turns_in_the_same_order(vm, seed):
+def test_random_scripts_take_turns_in_the_same_order(vm, seed, new_player):
     archive = Crowd(seed).project()
-    player, finished = Player(archive), False
+    player, finished = new_player(archive), False
     with suppress(RunError):  # some wait for each other
         finished = player.run().ending == "finished"
     with vm.load(archive.to_bytes()) as project:
@@ -48,9 +48,9 @@ def test_random_scripts_take_turns_in_the_same_order(vm, seed):
 
 
 @pytest.mark.parametrize("warp", [True, False])
-def test_a_hand_built_network_learns_as_in_scratch(vm, warp):
+def test_a_hand_built_network_learns_as_in_scratch(vm, warp, new_player):
     archive = hand_network(warp=warp)
-    player = Player(archive)
+    player = new_player(archive)
     player.run()
     with vm.load(archive.to_bytes()) as project:
         project.green_flag()

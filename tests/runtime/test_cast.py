@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scratchgen.runtime import Player, rules
+from scratchgen.runtime import rules
 from scratchgen.runtime.vm import values
 from scratchgen.scratch import builder as b
 from scratchgen.scratch import cast
@@ -44,7 +44,7 @@ def test_utf16_units(text):
 
 
 @pytest.mark.parametrize("function", EXACT_FUNCTIONS + OTHER_FUNCTIONS)
-def test_functions(vm, function):
+def test_functions(vm, function, new_player):
     draw = random.Random(0)
     numbers = [draw.gauss(0, 10 ** draw.randint(-3, 3)) for _ in range(1000)]
     numbers += [*range(-720, 721, 15), -0.0, -1e-12, 1000, math.inf, -math.inf, *AWKWARD]
@@ -52,12 +52,12 @@ def test_functions(vm, function):
     each = results.add(b.mathop(function, given.item(results.length() + 1)))
     archive = project(b.define(b.signature("all"), b.repeat(given.length(), each)))
     with vm.load(archive.to_bytes()) as theirs:
-        players = (theirs, Player(archive).target("Cat"))
+        players = (theirs, new_player(archive).target("Cat"))
         for player in players:
             player.set_list("given", numbers)
             player.call("all")
         expected, ours = (player.get_list("results") for player in players)
-    if function in (*EXACT_FUNCTIONS, "sin", "cos"):
+    if function in (*EXACT_FUNCTIONS, "sin", "cos", "atan", "ln", "log", "e ^"):
         assert exactly(ours) == exactly(expected)
     assert [pair for pair in zip(ours, expected, strict=True) if not nearly_equal(*pair)] == []
 
@@ -68,7 +68,7 @@ ARITHMETIC = ["operator_add", "operator_multiply", "operator_divide", "operator_
 
 
 @pytest.mark.parametrize("opcode", TEXT_BLOCKS + COMPARISONS + ARITHMETIC)
-def test_every_pair_of_awkward_values(vm, opcode):
+def test_every_pair_of_awkward_values(vm, opcode, new_player):
     given, results = List("given"), List("results")
     pair = b.signature("pair %s %s", "x", "y")
     count = len(AWKWARD) + 5
@@ -80,7 +80,7 @@ def test_every_pair_of_awkward_values(vm, opcode):
         ),
     )
     with vm.load(archive.to_bytes()) as theirs:
-        players = (theirs, Player(archive).target("Cat"))
+        players = (theirs, new_player(archive).target("Cat"))
         for each in players:
             each.set_list("given", [*AWKWARD, True, False, math.nan, math.inf, -0.0])
             each.call("all")

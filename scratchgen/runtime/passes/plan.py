@@ -7,10 +7,12 @@ from functools import cached_property
 from types import CellType
 from typing import Any, NamedTuple
 
-from scratchgen.program.ir import Node, Operation, nodes
+from scratchgen.program.ir import Node, Op, Operation, nodes
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.rules import parameters
 from scratchgen.scratch.effects import BlockEffects
+
+_SLOW: dict[Operation, int] = {Op.FUNCTION: 30, Op.RANDOM: 50, Op.MODULO: 10, Op.FIND: 500}
 
 
 class Flow(Operation):
@@ -92,8 +94,17 @@ class Plan:
         return self._make_body(self)
 
     @cached_property
+    def nodes(self) -> list[Node]:
+        return list(nodes(self.body))
+
+    @cached_property
     def callees(self) -> list["Plan"]:
-        return list(dict.fromkeys(invoked(self.body)))
+        return list(dict.fromkeys(each.data.plan for each in self.nodes if each.op is Flow.INVOKE))
+
+    @cached_property
+    def locals(self) -> list[Place]:
+        named = (each.data.result if each.op is Flow.INVOKE else each.data for each in self.nodes)
+        return list(dict.fromkeys(each for each in named if type(each) is Place and each.is_local))
 
     @property
     def call_number(self) -> int:
@@ -109,3 +120,10 @@ class Invocation(NamedTuple):
 
 def invoked(root: Node) -> Iterator[Plan]:
     return (node.data.plan for node in nodes(root) if node.op is Flow.INVOKE)
+
+
+def work_per_step(all_nodes: list[Node]) -> float:
+    """About how many nodes run for each step, where a slow operation counts as many."""
+    steps = sum(node.op is Flow.SPEND or node.op is Flow.TURN for node in all_nodes)
+    work = sum(_SLOW.get(node.op, 1) for node in all_nodes)
+    return max(10.0, work / (2 * steps + 1))

@@ -35,7 +35,7 @@ class Actor:
         self.is_stage = stage is None
         self.is_clone = False
         self.cells: dict[Place, CellType] = {}  # its variables and lists
-        self.functions: dict[object, CellType] = {}  # its scripts, as back ends have bound them
+        self.bindings: dict[object, Any] = {}  # what back ends have bound to those cells
         self.past_threshold: set[Routine] = set()  # its `when timer >` hats that are true now
         self.pose = Pose(
             self.stored_number("x", 0),
@@ -67,7 +67,7 @@ class Actor:
         clone = copy.copy(self)
         clone.is_clone = True
         clone.cells = {place: CellType(content) for place, content in self.contents().items()}
-        clone.functions = {}
+        clone.bindings = {}
         clone.past_threshold = set(self.past_threshold)
         clone.pose = replace(self.pose, volume=100.0)
         return clone

@@ -39,16 +39,17 @@ def square_root(x: float) -> float:
     return _or_nan(math.sqrt, x)
 
 
-def exp(x: float) -> float:
-    return _or_nan(math.exp, x)
+def exponent(x: float) -> int:
+    """Of the largest power of two that is not above it."""
+    return math.frexp(x)[1] - 1
+
+
+def scaled(x: float, doublings: int) -> float:
+    return _or_nan(math.ldexp, x, doublings)
 
 
 def power_of_ten(x: float) -> float:
     return _or_nan(math.pow, 10.0, x)
-
-
-def ln(x: float) -> float:
-    return _or_nan(math.log, x) if x else -math.inf
 
 
 def asin(x: float) -> float:
@@ -57,10 +58,6 @@ def asin(x: float) -> float:
 
 def acos(x: float) -> float:
     return _or_nan(math.acos, x)
-
-
-def atan(x: float) -> float:
-    return math.atan(x)
 
 
 def rounded_sin(radians: float) -> float:

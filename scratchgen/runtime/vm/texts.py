@@ -43,6 +43,10 @@ class Texts:
             self._audit()
         return text
 
+    def was_made(self, text: str) -> bool:
+        """Whether a long text is one that the run made."""
+        return id(text) in self._made
+
     def _audit(self) -> None:
         # Reference counts find a text wherever it is held, even in a recursive call's argument.
         # The first entry is held by nothing else, and so shows what the count of garbage is.

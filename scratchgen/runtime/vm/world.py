@@ -9,6 +9,7 @@ from scratchgen.runtime.vm.clock import Clock
 from scratchgen.runtime.vm.dice import Dice
 from scratchgen.runtime.vm.texts import Texts
 from scratchgen.runtime.vm.threads import Running, Scheduler, Thread
+from scratchgen.runtime.vm.values import Items, plain, text
 from scratchgen.scratch.effects import LIST_LIMIT
 from scratchgen.scratch.tree import Value
 from scratchgen.support.errors import RunError
@@ -99,6 +100,12 @@ def draw(world: World) -> float:
 
 def joined(world: World, start: str, end: str) -> str:
     return world.texts.joined([start, end])
+
+
+def contents(world: World, items: Items) -> str:
+    each = [plain(value) for value in items[1:]]
+    are_letters = all(isinstance(value, str) and len(value) == 1 for value in each)
+    return world.texts.joined([text(value) for value in each], "" if are_letters else " ")
 
 
 def note_full_list(world: World) -> None:

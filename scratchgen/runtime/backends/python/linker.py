@@ -26,10 +26,10 @@ class Linker:
         self._namespace: dict[str, Any] = {"__builtins__": _BUILTINS, **shortcuts.NAMES}
 
     def function(self, actor: Actor, plan: Plan) -> Callable[..., Any]:
-        if plan not in actor.functions:
+        if plan not in actor.bindings:
             with collector_paused():
                 self._link(actor, plan)
-        function: Callable[..., Any] = actor.functions[plan].cell_contents
+        function: Callable[..., Any] = actor.bindings[plan].cell_contents
         return function
 
     def _link(self, actor: Actor, first: Plan) -> None:
@@ -40,7 +40,7 @@ class Linker:
             if plan not in self.compiled:
                 clock.enforce_limits()  # a huge project can time out while being translated
                 self.compiled[plan] = self._printer(plan, self._namespace).function()
-            return [each for each in plan.callees if each not in actor.functions]
+            return [each for each in plan.callees if each not in actor.bindings]
 
         fresh = {plan: CellType() for plan in reachable([first], unbound_callees)}
         known: dict[object, CellType] = {
@@ -55,10 +55,10 @@ class Linker:
             if isinstance(thing, Place):
                 return actor.cell(thing)
             if isinstance(thing, Plan):
-                return fresh.get(thing) or actor.functions[thing]
+                return fresh.get(thing) or actor.bindings[thing]
             return thing.entry if isinstance(thing, Region) else known[thing]
 
         for plan, holder in fresh.items():
             code, free = self.compiled[plan]
             holder.cell_contents = FunctionType(code, self._namespace, closure=(*map(cell, free),))
-        actor.functions.update(fresh.items())
+        actor.bindings.update(fresh.items())

@@ -48,8 +48,6 @@ _FUNCTIONS = {
     "floor": "({0} // 1.0)",
     "ceiling": "(-(-{0} // 1.0))",
     "sqrt": "sqrt({0})",
-    "ln": "log({0})",
-    "e ^": "exp({0})",
 }
 _AS_THEY_ARE: dict[Operation, str] = {
     Op.AND: "({0} and {1})",
@@ -85,7 +83,7 @@ NAMES: dict[str, Any] = {
     "miss": _miss,
     "find": _find,
     "fold_case": cast.fold_case,
-    **{name: getattr(math, name) for name in ("exp", "floor", "log", "sqrt")},
+    **{name: getattr(math, name) for name in ("floor", "sqrt")},
     **{name: getattr(rules, name) for name in ("equal", "modulo", "number", "rounded")},
     **{name: getattr(values, name) for name in ("FALSE", "SPELLINGS", "TRUE", "held", "text")},
 }

@@ -1,0 +1,1 @@
+"""Plans as WebAssembly, for the scripts that take the time. It hands back what it cannot do."""

@@ -1,0 +1,82 @@
+"""What runs the modules: wasmtime, where it is installed."""
+
+import atexit
+import ctypes
+import importlib.util
+import weakref
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import wasmtime
+
+PAGE = 1 << 16
+
+
+class Engine(Protocol):
+    """One memory, and the modules that share it."""
+
+    def grow(self, pages: int) -> None: ...
+    def read(self, address: int, size: int) -> bytes: ...
+    def write(self, address: int, data: bytes) -> None: ...
+
+    def load(self, module: bytes, host: Callable[[], None]) -> Callable[[], object]:
+        """Its function `enter`, which raises whatever `host` raises."""
+
+
+def available_engine() -> Callable[[], Engine] | None:
+    return Wasmtime if importlib.util.find_spec("wasmtime") else None
+
+
+class Wasmtime:
+    def __init__(self) -> None:
+        import wasmtime
+
+        self._store = wasmtime.Store(_shared_engine())
+        self._memory = wasmtime.Memory(self._store, wasmtime.MemoryType(wasmtime.Limits(1, None)))
+        weakref.finalize(self, self._store.close)
+        self.grow(0)
+
+    def grow(self, pages: int) -> None:
+        self._memory.grow(self._store, pages)
+        start = ctypes.addressof(self._memory.data_ptr(self._store).contents)
+        whole = (ctypes.c_ubyte * self._memory.data_len(self._store)).from_address(start)
+        self._view = memoryview(whole).cast("B")
+
+    def read(self, address: int, size: int) -> bytes:
+        return self._view[address : address + size].tobytes()
+
+    def write(self, address: int, data: bytes) -> None:
+        self._view[address : address + len(data)] = data
+
+    def load(self, module: bytes, host: Callable[[], None]) -> Callable[[], object]:
+        import wasmtime
+
+        imports: list[wasmtime.Func | wasmtime.Memory] = [
+            wasmtime.Func(self._store, wasmtime.FuncType([], []), host),
+            self._memory,
+        ]
+        instance = wasmtime.Instance(self._store, _compiled(module), imports)
+        enter = instance.exports(self._store)["enter"]
+        assert isinstance(enter, wasmtime.Func)
+        return partial(enter, self._store)
+
+
+@cache
+def _shared_engine() -> "wasmtime.Engine":
+    import wasmtime
+
+    config = wasmtime.Config()
+    config.parallel_compilation = False  # its threads would not survive in a forked process
+    # Left to Python's last clearing up, these would be freed after the library, with a complaint.
+    atexit.register(_shared_engine.cache_clear)
+    atexit.register(_compiled.cache_clear)
+    return wasmtime.Engine(config)
+
+
+@lru_cache(maxsize=8)
+def _compiled(module: bytes) -> "wasmtime.Module":
+    import wasmtime
+
+    return wasmtime.Module(_shared_engine(), module)

@@ -1,0 +1,61 @@
+"""Lists: what `len`, indexing, `append`, `insert` and `del` do in the rules."""
+
+from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime.backends.wasm.intrinsics import (
+    copy_bytes,
+    load_double,
+    load_int,
+    store_double,
+    store_int,
+)
+from scratchgen.runtime.backends.wasm.support.heap import hasten
+
+
+def list_length(items: int) -> int:
+    return load_int(items + layout.COUNT)
+
+
+def list_item(items: int, place: int) -> float:
+    return load_double(load_int(items + layout.ITEMS) + 8 * place)
+
+
+def list_replace(items: int, place: int, value: float) -> None:
+    store_double(load_int(items + layout.ITEMS) + 8 * place, value)
+
+
+def list_append(items: int, value: float) -> None:
+    count = list_length(items)
+    if count == load_int(items + layout.CAPACITY):
+        requests.more_room_in_list(items)
+    list_replace(items, count, value)
+    store_int(items + layout.COUNT, count + 1)
+
+
+def list_insert(items: int, place: int, value: float) -> None:
+    later = list_length(items) - place
+    list_append(items, value)
+    there = load_int(items + layout.ITEMS) + 8 * place
+    copy_bytes(there + 8, there, 8 * later)
+    list_replace(items, place, value)
+    hasten(later >> 2)
+
+
+def list_delete(items: int, place: int) -> None:
+    later = list_length(items) - 1 - place
+    if later > 0:
+        there = load_int(items + layout.ITEMS) + 8 * place
+        copy_bytes(there, there + 8, 8 * later)
+        hasten(later >> 2)
+    list_cut(items, place + later)
+
+
+def list_cut(items: int, length: int) -> None:
+    store_int(items + layout.COUNT, length)
+
+
+def draw() -> float:
+    ahead = load_int(layout.DICE)
+    if list_length(ahead) == 1:
+        requests.refill_dice()
+    list_cut(ahead, list_length(ahead) - 1)
+    return list_item(ahead, list_length(ahead))

@@ -1,0 +1,57 @@
+"""A few instructions that give a rule's result for ordinary numbers, and call it for the rest."""
+
+from scratchgen.runtime import rules
+from scratchgen.runtime.backends.wasm import requests
+from scratchgen.runtime.backends.wasm.intrinsics import as_list, is_below
+from scratchgen.runtime.backends.wasm.support.heap import hasten, reach_safe_point
+from scratchgen.runtime.backends.wasm.support.lists import list_length
+from scratchgen.runtime.backends.wasm.support.texts import is_text, numeric
+from scratchgen.runtime.vm.world import World
+
+_LARGEST = 1e308
+
+
+def number(value: float) -> float:
+    return value if value == value else rules.number(value)
+
+
+def not_nan(amount: float) -> float:
+    """`number`, for what is known to be no text."""
+    return amount if amount == amount else 0.0
+
+
+def position(world: World, items: int, index: float) -> int:
+    place = int(index)
+    if is_below(place - 1, list_length(items) - 1):
+        return place
+    return rules.position(world, as_list(items), index)
+
+
+def less(left: float, right: float) -> bool:
+    return left < right or (not left >= right and rules.less(left, right))
+
+
+def greater(left: float, right: float) -> bool:
+    return left > right or (not left <= right and rules.greater(left, right))
+
+
+def equal(left: float, right: float) -> bool:
+    return left == right if left == left and right == right else _equal(left, right)
+
+
+def _equal(left: float, right: float) -> bool:
+    # No finite number is spelled as a word, so there is no need to ask Python for its spelling.
+    amount, other = left if left == left else right, right if left == left else left
+    if abs(amount) < _LARGEST and is_text(other):
+        return amount == numeric(other)
+    return rules.equal(left, right)
+
+
+def find(items: int, wanted: float) -> float:
+    hasten(list_length(items))
+    return rules.find(as_list(items), wanted)
+
+
+def checkpoint(values_top: int, numbers_top: int) -> None:
+    reach_safe_point(values_top, numbers_top)
+    requests.checkpoint()

@@ -1,0 +1,200 @@
+"""Texts, and the common cases of turning them into numbers and back."""
+
+import math
+
+from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime.backends.wasm.intrinsics import (
+    address,
+    as_long,
+    as_text,
+    copy_bytes,
+    floor,
+    load_double,
+    load_int,
+    load_unit,
+    long_remainder,
+    store_double,
+    store_int,
+    store_unit,
+    unboxed,
+)
+from scratchgen.runtime.backends.wasm.support.heap import allocate, hasten, new_buffer
+from scratchgen.runtime.vm import values
+from scratchgen.runtime.vm.texts import LONGEST_TEXT
+from scratchgen.scratch import cast
+
+_NAN = math.nan
+_ZERO, _NINE, _POINT, _MINUS, _PLUS, _A, _Z, _I = map(ord, "09.-+AZI")
+_LAST_ASCII = 127
+
+
+def text_length(text: int) -> int:
+    return load_int(text + layout.LENGTH)
+
+
+def _units(text: int) -> int:
+    return load_int(text + layout.BUFFER) + layout.UNITS
+
+
+def _new_text(buffer: int, length: int) -> int:
+    text = allocate(layout.HEADER_SIZE)
+    store_double(text + layout.NUMBER, _NAN)
+    store_int(text + layout.LENGTH, length)
+    store_int(text + layout.BUFFER, buffer)
+    store_int(text + layout.IS_PARSED, 0)
+    store_int(text + layout.MOVED_TO, 0)
+    return text
+
+
+def text_item(text: int, place: int) -> int:
+    unit = load_unit(_units(text) + 2 * place)
+    return (
+        layout.LETTERS + unit * layout.HEADER_SIZE if unit < layout.LETTER_COUNT else _letter(unit)
+    )
+
+
+def _letter(unit: int) -> int:
+    buffer = new_buffer(1, 1)
+    store_unit(buffer + layout.UNITS, unit)
+    return _new_text(buffer, 1)
+
+
+def joined(start: int, end: int) -> int:
+    """A buffer has room to spare, so adding to the end of the latest text in it copies nothing."""
+    before, added = text_length(start), text_length(end)
+    if before == 0 or added == 0:
+        return end if before == 0 else start
+    length, buffer = before + added, load_int(start + layout.BUFFER)
+    if length > LONGEST_TEXT:
+        requests.refuse_long_text()
+    if load_int(buffer + layout.USED) != before or load_int(buffer + layout.ROOM) < length:
+        buffer = new_buffer(before, length + 6 + (before >> 1))
+        _copy_units(buffer + layout.UNITS, _units(start), before)
+    _copy_units(buffer + layout.UNITS + 2 * before, _units(end), added)
+    store_int(buffer + layout.USED, length)
+    return _new_text(buffer, length)
+
+
+def _copy_units(to: int, source: int, count: int) -> None:
+    if count == 1:  # far the commonest, and a call of the engine's own copy is slow
+        store_unit(to, load_unit(source))
+    else:
+        copy_bytes(to, source, 2 * count)
+        hasten(count >> 3)
+
+
+def text_order(one: int, other: int) -> int:
+    """Below, at or above 0."""
+    shorter = text_length(one) if text_length(one) < text_length(other) else text_length(other)
+    hasten(shorter)
+    for place in range(shorter):
+        difference = load_unit(_units(one) + 2 * place) - load_unit(_units(other) + 2 * place)
+        if difference != 0:
+            return difference
+    return text_length(one) - text_length(other)
+
+
+def is_same_text(value: float, other: int) -> bool:
+    if not is_text(value) or text_length(unboxed(value)) != text_length(other):
+        return False
+    return text_order(unboxed(value), other) == 0
+
+
+def text_has(whole: int, part: int) -> bool:
+    length = text_length(part)
+    for start in range(text_length(whole) - length + 1):
+        matched, there = 0, _units(whole) + 2 * start
+        while matched < length and (
+            load_unit(there + 2 * matched) == load_unit(_units(part) + 2 * matched)
+        ):
+            matched += 1
+        if matched == length:
+            return True
+    hasten(text_length(whole))
+    return False
+
+
+def fold_case(text: int) -> int:
+    length, has_capitals = text_length(text), False
+    hasten(length)
+    for place in range(length):
+        unit = load_unit(_units(text) + 2 * place)
+        if unit > _LAST_ASCII:
+            return address(cast.fold_case(as_text(text)))
+        has_capitals = has_capitals or _A <= unit <= _Z
+    if not has_capitals:
+        return text
+    buffer = new_buffer(length, length)
+    for place in range(length):
+        unit = load_unit(_units(text) + 2 * place)
+        store_unit(buffer + layout.UNITS + 2 * place, unit + 32 if _A <= unit <= _Z else unit)
+    return _new_text(buffer, length)
+
+
+def is_text(value: float) -> bool:
+    return value != value and unboxed(value) >= layout.BLANK
+
+
+def held(value: float) -> float:
+    return value
+
+
+def text(value: float) -> int:
+    return unboxed(value) if is_text(value) else _spelling(value)
+
+
+def _spelling(value: float) -> int:
+    if value != value and unboxed(value) != layout.NAN:
+        return address("true") if unboxed(value) == layout.TRUE else address("false")
+    if not (abs(value) < 1e15 and floor(value) == value):
+        return address(values.text(value))
+    length, power = 2 if value < 0.0 else 1, 10.0
+    while power <= abs(value):
+        length, power = length + 1, power * 10.0
+    buffer, rest = new_buffer(length, length), abs(value)
+    for place in range(length):
+        digit = long_remainder(as_long(rest), as_long(10.0))
+        store_unit(buffer + layout.UNITS + 2 * (length - 1 - place), _ZERO + int(digit))
+        rest = (rest - digit) / 10.0
+    if value < 0.0:
+        store_unit(buffer + layout.UNITS, _MINUS)
+    return _new_text(buffer, length)
+
+
+def numeric(value: float) -> float:
+    if value == value:
+        return value
+    if load_int(unboxed(value) + layout.IS_PARSED) == 0:
+        _parse(value)
+    return load_double(unboxed(value) + layout.NUMBER)
+
+
+def _parse(value: float) -> None:
+    """Up to 15 digits, divided by a power of ten, round just once and so are exact."""
+    text = unboxed(value)
+    first = load_unit(_units(text)) if text_length(text) > 0 else _A
+    is_negative = first == _MINUS
+    start = 1 if is_negative or first == _PLUS else 0
+    digits, whole, scale, is_plain = 0, 0.0, 0.0, text_length(text) <= 17
+    for place in range(start, text_length(text) if is_plain else start):
+        unit = load_unit(_units(text) + 2 * place)
+        if _ZERO <= unit <= _NINE:
+            digits, whole, scale = digits + 1, whole * 10.0 + float(unit - _ZERO), scale * 10.0
+        elif unit == _POINT and scale == 0.0:
+            scale = 1.0
+        else:
+            is_plain = False
+    if is_plain and digits <= 15:
+        amount = _NAN if digits == 0 else whole / scale if scale > 0.0 else whole
+        amount = -amount if is_negative else amount
+    elif _is_surely_a_word(text):
+        amount = _NAN
+    else:
+        amount = values.numeric(value)
+    store_double(text + layout.NUMBER, amount)
+    store_int(text + layout.IS_PARSED, 1)
+
+
+def _is_surely_a_word(text: int) -> bool:
+    first = load_unit(_units(text))
+    return _NINE < first <= _LAST_ASCII and (first != _I or text_length(text) < 8)
