@@ -1,4 +1,4 @@
-"""Writes the repository's generated files: the catalogue's gallery and the REMOID examples.
+"""Writes the repository's generated files: the catalogue's gallery and the lessons' examples.
 
 From the root: `python -m docs.generate`. The PDFs need Chrome, Edge or Chromium. With `--editor` it
 also takes the screenshot of the real editor again, which needs what the tests need.
@@ -16,12 +16,15 @@ from scratchgen import (
     build,
     catalogue_names,
     handout,
+    net,
     plot_svg,
 )
 from scratchgen.classroom.curves import graph
+from scratchgen.classroom.handout.network_lesson import STRAIGHT, USUAL
 
 DOCS = Path(__file__).resolve().parent
 EXAMPLES = [DOCS.parent / "examples" / name for name in ("remoid.sb3", "remoid.sprite3")]
+PLAYGROUND = DOCS.parent / "examples" / "learn.sb3"
 
 
 def gallery() -> dict[Path, str]:
@@ -72,7 +75,10 @@ if __name__ == "__main__":
         path.write_text(text, "utf-8", newline="\n")
     for path in EXAMPLES:
         build(path, force=True)
-    for name, answers in (("remoid-handout.pdf", False), ("remoid-answers.pdf", True)):
-        handout("remoid", DOCS.parent / "examples" / name, answers=answers, force=True)
+    net(PLAYGROUND, [*USUAL, STRAIGHT], force=True)
+    for copy, answers in (("handout", False), ("answers", True)):
+        for name, specs, kind in (("remoid", ["remoid"], None), ("learn", [], "network")):
+            out = DOCS.parent / "examples" / f"{name}-{copy}.pdf"
+            handout(specs, out, lesson=kind, answers=answers, force=True)
     if "--editor" in sys.argv:
         _photograph_the_editor()

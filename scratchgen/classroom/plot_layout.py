@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,11 +11,12 @@ from scratchgen.charts.canvas import PALETTE, WHITE, Box, Canvas, Point, Stroke
 from scratchgen.charts.ticks import Span, evenly
 from scratchgen.classroom.breaks import Break
 from scratchgen.classroom.curves import COLOURS, ActivationGraph, Curve, shared_y_range, y_range
+from scratchgen.formula.activation import Activation
 
 MOST_OVERLAID = 8
-DASHES = (5, 3)
+_DASHES = (5, 3)
 FUNCTION = Stroke(COLOURS["function"])
-DERIVATIVE = Stroke(COLOURS["derivative"], 1.7, DASHES)
+_DERIVATIVE = Stroke(COLOURS["derivative"], 1.7, _DASHES)
 
 _COLUMNS = 4
 _MOST_DOTS = 20  # jumps on one curve that are marked; more dots would hide it
@@ -43,9 +44,13 @@ def laid_out(
     width, height = (_INCH * each for each in inches or usual)
     canvas = Canvas(width, height)
     if is_overlaid:
-        # Each is thinner than the last, so that those which run together all stay in sight.
-        strokes = [Stroke(PALETTE[n], 3.0 - 1.9 * n / (count - 1)) for n in range(count)]
-        overlay(canvas, graphs, strokes, blank=blank)
+        functions, derivatives = [], []
+        for index, (each, colour) in enumerate(zip(graphs, PALETTE, strict=False)):
+            # Each is thinner than the last, so that those which run together all stay in sight.
+            thickness = 3.0 - 1.9 * index / (count - 1)
+            functions.append(Line(each.function, _label(each), Stroke(colour, thickness)))
+            derivatives.append(Line(each.derivative, "", Stroke(colour, thickness, _DASHES)))
+        overlay(canvas, graphs[0].span, functions, derivatives, blank=blank)
         return canvas
     width, height = width / columns, height / rows
     for index, each in enumerate(graphs):
@@ -55,7 +60,7 @@ def laid_out(
         box = under_key(canvas, box, [] if blank else lines if count == 1 else lines[:1])
         axes = panel(canvas, box, each.span, [] if blank else lines, heights_of(lines))
         if count == 1 and not blank:
-            _magnify_a_small_jump(axes, lines)
+            magnify_a_small_jump(axes, lines)
     return canvas
 
 
@@ -63,7 +68,7 @@ def own_lines(graph: ActivationGraph) -> list[Line]:
     slope = "surrogate derivative" if graph.activation.is_surrogate else "derivative"
     return [
         Line(graph.function, _label(graph), FUNCTION),
-        Line(graph.derivative, slope, DERIVATIVE),
+        Line(graph.derivative, slope, _DERIVATIVE),
     ]
 
 
@@ -79,25 +84,32 @@ def under_key(canvas: Canvas, box: Box, lines: Sequence[Line]) -> Box:
 
 
 def overlay(
-    canvas: Canvas, graphs: Sequence[ActivationGraph], strokes: Sequence[Stroke], *, blank: bool
+    canvas: Canvas,
+    xs: Span,
+    functions: Sequence[Line],
+    derivatives: Sequence[Line],
+    *,
+    blank: bool = False,
 ) -> None:
     """The functions on the left, and their derivatives on the right."""
-    functions, derivatives = [], []
-    for each, stroke in zip(graphs, strokes, strict=False):
-        functions.append(Line(each.function, _label(each), stroke))
-        dashed = Stroke(stroke.colour, stroke.width, stroke.dashes or DASHES)
-        derivatives.append(Line(each.derivative, "", dashed))
     box = under_key(canvas, Box(0, 0, canvas.width, canvas.height), [] if blank else functions)
     half, em = canvas.width / 2, canvas.theme.size
     for left, title, lines in ((0, "function", functions), (half, "derivative", derivatives)):
         canvas.text((left + half / 2, box.top + 0.7 * em), title, "middle")
         own = Box(left, box.top + 1.6 * em, left + half, box.bottom)
-        ys = shared_y_range([line.curve for line in lines], graphs[0].span)
-        panel(canvas, own, graphs[0].span, [] if blank else lines, ys)
+        ys = shared_y_range([line.curve for line in lines], xs)
+        panel(canvas, own, xs, [] if blank else lines, ys)
 
 
-def panel(canvas: Canvas, box: Box, xs: Span, lines: Sequence[Line], ys: Span) -> Axes:
-    axes = Axes.within(canvas, box, xs, ys)
+def panel(
+    canvas: Canvas,
+    box: Box,
+    xs: Span,
+    lines: Sequence[Line],
+    ys: Span | None = None,
+    y_ticks: Mapping[float, str] | None = None,
+) -> Axes:
+    axes = Axes.within(canvas, box, xs, ys or heights_of(lines), y_ticks)
     axes.draw("x")
     for line in lines:
         axes.curve(line.curve.pieces, line.stroke)
@@ -110,13 +122,17 @@ def panel(canvas: Canvas, box: Box, xs: Span, lines: Sequence[Line], ys: Span) -
     return axes
 
 
-def _label(graph: ActivationGraph) -> str:
+def is_unnamed(activation: Activation) -> bool:
     """A formula typed without a name is called f, which would not tell two of them apart."""
+    return bool(re.fullmatch(r"f( \d+)?", activation.name))
+
+
+def _label(graph: ActivationGraph) -> str:
     activation = graph.activation
-    return activation.formula if re.fullmatch(r"f( \d+)?", activation.name) else activation.label
+    return activation.formula if is_unnamed(activation) else activation.label
 
 
-def _magnify_a_small_jump(axes: Axes, lines: Sequence[Line]) -> None:
+def magnify_a_small_jump(axes: Axes, lines: Sequence[Line]) -> None:
     """Show the first jump whose dots hide each other, such as REMOID's, under a lens."""
     frame = axes.frame
     for jump in lines[0].curve.jumps:

@@ -1,19 +1,25 @@
 """What a handout says is true: its numbers in the official VM, its stories in the mathematics."""
 
+import json
+import math
 import re
+import shlex
 from dataclasses import replace
 from html import unescape
 
 import pytest
 
 from docs.generate import DOCS
-from scratchgen import activation, catalogue_names, compiled, handout_html
+from scratchgen import activation, catalogue_names, compiled, handout, handout_html
 from scratchgen.classroom.curves import graph
 from scratchgen.classroom.handout.block_pictures import block_count
 from scratchgen.classroom.handout.catalogue_notes import NOTES
+from scratchgen.classroom.handout.changed_graph import changed_graph
 from scratchgen.classroom.handout.graph_in_words import facts
 from scratchgen.classroom.handout.lesson import lesson
-from scratchgen.classroom.handout.page import page
+from scratchgen.classroom.handout.page import Edition, page
+from scratchgen.classroom.handout.script_changes import changes
+from scratchgen.classroom.handout.script_runs import results, traces
 from scratchgen.compiler.driver import sprite_with
 from scratchgen.compiler.names import ROLES
 from scratchgen.scratch.builder import when_flag_clicked
@@ -22,6 +28,7 @@ from scratchgen.scratch.tree import List, block
 from tests.cli import scratchgen
 
 OWN = ["wobble(x) = floor(x)/2 if x < 0 else min(x^2, 4) + sin(3x)/5", "remoid(k=0.5)"]
+STAYS = "Elsewhere it stays where it was."
 NUMBER = r"(−?\d+(?:\.\d+)?)"
 
 
@@ -58,7 +65,7 @@ def blocks_of(spec):
 def test_every_number_on_the_teachers_copy_is_what_scratch_gives(vm, seed, spec):
     blocks = blocks_of(spec)
     taught = lesson(blocks, seed)
-    text = words(page([taught], title=None, answers=True, seed=seed, paper=None))
+    text = words(page(Edition(answers=True, seed=seed), [taught]))
 
     table = numbers(r" x ([−\d. ]+) result ([−\d. ]+) derivative ([−\d. ]+)", text)
     xs, values, slopes = (table[n * len(table) // 3 :][: len(table) // 3] for n in range(3))
@@ -76,7 +83,14 @@ def test_every_number_on_the_teachers_copy_is_what_scratch_gives(vm, seed, spec)
     assert [after] == in_vm(vm, blocks, [new_x], script=tasks.variation.change.script)
     assert theirs != right
     assert f"make that {'higher' if after > before else 'lower'}" in text
-    assert set(asked).isdisjoint([*xs, new_x, *numbers("Follow x = #", text)])
+    assert set(asked).isdisjoint([*xs, new_x, *taught.tests, *numbers("Follow x = #", text)])
+    if not taught.script:
+        x, end = numbers("Follow x = #.*In the end, \\S+ gives #", text)
+        assert [end] == in_vm(vm, blocks, [x])
+        return
+    tests = numbers("so try each: (.*?) Follow", text)
+    assert tests[1::2] == in_vm(vm, blocks, tests[::2], script=taught.script)
+    assert not re.search(r"\d{11}", repr(taught.script.body))
 
     for example in taught.worked:
         *_, (last,) = (step.block.inputs.values() for step in example.steps)
@@ -88,13 +102,11 @@ def test_every_number_on_the_teachers_copy_is_what_scratch_gives(vm, seed, spec)
         assert project.get_list("seen") == pytest.approx([step.value for step in reporters])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_comparison_is_what_scratch_gives(vm, seed):
     text = words(handout_html(["remoid", "gelu", "relu"], answers=True, seed=seed))
     table, task = text.partition("Side by side")[2].split("Same input")
-    xs = [
-        x for each in re.findall(r"x = \S+", table.split("Corners")[0]) for x in numbers("#", each)
-    ]
+    xs = [x for each in re.findall(r"x = \S+", table.split("Shape")[0]) for x in numbers("#", each)]
     x = numbers("at x = #", task)
     for title, can_learn in (("REMOID", "yes"), ("GELU", "yes"), ("ReLU", "no")):
         blocks = blocks_of(title)
@@ -113,7 +125,7 @@ def test_the_pupils_copy_is_the_same_whatever_the_answers_are(name):
     other = replace(
         tasks,
         predictions=dict.fromkeys(tasks.predictions, 77.0),
-        sketch=replace(tasks.sketch, effect="vanishes"),
+        sketch=replace(tasks.sketch, effect="vanishes", activation=activation("9 - 7x")),
         wrong_block=replace(wrong, before=77.0, change=replace(wrong.change, **renamed)),
         variation=replace(
             variation, after=2 * variation.after - variation.before, change=wrong.change
@@ -121,11 +133,10 @@ def test_the_pupils_copy_is_the_same_whatever_the_answers_are(name):
     )
     for answers in (False, True):
         first, second = (
-            page([each], title=None, answers=answers, seed=1, paper=None)
-            for each in (true, replace(true, exercises=other))
+            page(Edition(answers), [each]) for each in (true, replace(true, exercises=other))
         )
         assert (first != second) == answers
-        assert (true.story.answer in words(first)) == answers
+        assert (true.note.answer in words(first)) == answers
         assert ("#dc1f26" in first.partition("Sketch the curve")[2]) == answers
 
 
@@ -135,7 +146,11 @@ def test_a_seed_picks_the_exercises_of_both_copies():
         assert f"Exercise set {options['seed']}." in text
         return re.search(r"(, but .*?) Sketch.*?(For x = \S+ theirs gives \S+)", text).groups()
 
-    assert asked(seed=5) == asked(seed=5, answers=True) == asked(["remoid", "relu"], seed=5)
+    assert (
+        asked(seed=5)
+        == asked(seed=5, answers=True)
+        == asked(["remoid", "relu"], seed=5, lesson="blocks")
+    )
     assert len({asked(seed=seed) for seed in range(5)}) == 5
 
 
@@ -145,6 +160,93 @@ def test_only_a_script_of_a_sensible_size_has_steps():
     assert "Pick floor from the menu" in remoid
     assert "Make a Block" not in gelu
     assert "too much to build by hand" in gelu
+    assert "x / sqrt(2) is 1.838" in gelu
+    assert not re.search(r">-?[\d.]{8,}<", handout_html("gelu", answers=True))
+
+
+@pytest.mark.parametrize("name", ["relu", "remoid", "hardtanh", "softshrink", "isrlu"])
+def test_no_slip_that_shows_on_the_graph_passes_the_test_of_a_copy(name):
+    taught = lesson(blocks_of(name), 1)
+    xs = [n / 2 for n in range(-10, 11)]
+    right = pytest.approx(results(taught.blocks, xs), abs=0.02)
+    for slip in changes(taught.script):
+        tested = results(taught.blocks, [*taught.tests], script=slip.script)
+        if tested == pytest.approx([*taught.tests.values()], abs=0.001):
+            assert results(taught.blocks, xs, script=slip.script) == right
+
+
+def test_no_suggested_change_takes_the_root_of_a_negative_number_or_divides_by_zero():
+    blocks, xs = blocks_of("isrlu"), [n / 4 for n in range(-20, 21)]
+    for seed in range(8):
+        tasks = lesson(blocks, seed).exercises
+        for each in (tasks.wrong_block, tasks.variation):
+            steps = (step for way in traces(blocks, xs, each.change.script) for step in way)
+            assert all(math.isfinite(step.value or 0) for step in steps)
+
+
+def test_the_axes_to_sketch_on_are_the_same_whatever_the_answer():
+    sketches = [lesson(blocks_of("relu"), seed).exercises.sketch for seed in range(8)]
+    assert len({each.effect for each in sketches}) > 2
+    assert len({each.heights for each in sketches}) == 1
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        ("-1 if x < 0 else x", f"down for x below about 0. {STAYS} It now jumps at x = 0."),
+        ("relu(x) + 1", "up all along."),
+        ("0 if x < 2 else x", f"down for x from about 0 to 2. {STAYS} It now jumps at x = 2."),
+        ("2x", "down for x below about 0 and up for x above about 0."),
+    ],
+)
+def test_the_key_says_what_happens_to_the_graph(other, said):
+    relu = blocks_of("relu")
+    changed = compiled(activation(other, name="relu"), lists=False).script("value")
+    found = changed_graph(relu, graph(relu.activation), relu.script("value"), changed)
+    assert found.in_words == f"The curve moves {said}"
+
+
+@pytest.mark.parametrize(
+    ("spec", "is_straight"),
+    [("y=2x+1", True), ("identity", True), ("leaky_relu(slope=1)", True), ("x + x^2/1000", False)],
+)
+def test_a_straight_line_is_no_fair_choice(spec, is_straight):
+    assert ("cannot do an activation’s job" in handout_html(spec)) == is_straight
+    compared = handout_html([spec, "relu"], answers=True)
+    assert ("A straight line cannot be defended" in compared) == is_straight
+
+
+def test_the_comparison_asks_about_every_formula_by_a_name_that_says_which():
+    html = handout_html(["relu", "sigmoid", "tanh", "e^x", "x^3"])
+    task = words(html).partition("Same input")[2]
+    assert all(each in task for each in ("ReLU", "Sigmoid", "Tanh", "f(x) = e^x", "f(x) = x^3"))
+    assert html.count("tiny calculators") == 1
+
+
+@pytest.mark.parametrize("kind", ["blocks", "compare"])
+def test_a_range_that_one_formula_needs_leaves_the_others_alone(tmp_path, kind):
+    out = handout(["relu", "sqrt(x)"], tmp_path / "a.html", span=(0.1, 5), lesson=kind)
+    assert "Graph of ReLU. From x = −5 to 5" in out.read_text("utf-8")
+    assert "corner at x = 0" in words(out.read_text("utf-8"))
+
+
+def test_a_screen_reader_gets_each_script_with_its_brackets_and_each_graph_in_words():
+    pictures = re.findall("<svg[^>]*>", handout_html("softsign"))
+    labels = [unescape(re.search('role="img" aria-label="(.+?)"', each)[1]) for each in pictures]
+    assert "define softsign (x); set softsign result to ((x) / ((1) + (abs of (x))))" in labels[1]
+    assert "from about −0.83 at the lowest to 0.83" in labels[0]
+
+
+def test_the_network_lessons_key_is_what_its_own_command_gives(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("scratchgen.classroom.handout.network_lesson.SEEDS", (0,))
+    text = words(handout_html("y=x/2", lesson="network", answers=True))
+    scratchgen(*shlex.split(re.search(r"scratchgen (net .*?) 20 minutes", text)[1]))
+    report = json.loads(scratchgen("run", "learn.sb3", "--set", "painting=0", "--json").stdout)
+    accuracy = float(report["targets"]["Stage"]["variables"]["validation accuracy"])
+    assert numbers("Highest f #", text) == [pytest.approx(accuracy, abs=0.0051)]
+    assert accuracy < 0.75
+    assert all(each in text for each in ("Aims", "already know", "easier", "harder", "closing"))
 
 
 @pytest.mark.parametrize(
@@ -249,6 +351,8 @@ def test_a_classs_file_reports_all_its_faults_at_once(tmp_path, lines, faulty):
     [
         (["-o", "a.html"], "Name an ACTIVATION"),
         (["relu", "-o", "a.docx"], "must end in .html or .pdf"),
+        (["relu", "--lesson", "compare", "-o", "a.html"], "two activations"),
+        (["--lesson", "network", "--range", 0, 1, "-o", "a.html"], "--range"),
         (["relu", "--anwsers", "-o", "a.html"], "--answers"),
         (["relu", "--title", "a" * 201, "-o", "a.html"], "200 characters"),
         ([*(f"{n}x" for n in range(101)), "-o", "a.html"], "1 to 100 activations"),

@@ -9,17 +9,19 @@ from itertools import pairwise
 
 import pytest
 
-from scratchgen import activation, catalogue_names, compile_archive, compiled, handout_html
+from scratchgen import activation, compile_archive, compiled, handout_html
 from scratchgen.classroom.handout.pdf import SETTING, print_to_pdf
 from scratchgen.scratch.render.svg import picture
 from tests.cli import scratchgen
+from tests.judges.accessibility import serious_violations
 from tests.judges.availability import Unavailable, skip_if_unavailable
 from tests.judges.browser import open_tab
 
-LONGER = {"softplus", "sinc", "rrelu", "gelu"}  # three pages each
+# The tallest and widest scripts, the longest formulas, one too large to teach, and the shortest.
+TRYING = ["remoid", "softplus", "hardswish", "rrelu", "gelu_tanh", "logsigmoid", "gelu", "identity"]
 AWKWARD = [
     "wobble(x, a=2) = floor(x)/a if x < 0 else min(x^2, 4) + sin(3x)/5",
-    "wide(x) = " + " + ".join(f"tanh(x - {n}) / {n + 1}" for n in range(8)),
+    "wide(x) = " + " + ".join(f"tanh(x - {n}) / {n + 2}" for n in range(8)),
     "stairs(x) = " + " else ".join(f"{n}x if x < {n}" for n in range(12)) + " else x",
     "the_best_activation_that_anyone_in_our_class_ever_thought_of(x) = x^9 if x > 0 else 1e-9x",
 ]
@@ -46,11 +48,11 @@ MARK = """() => {
         element.style.position = 'relative';
         element.insertAdjacentHTML('beforeend', `<span style="${style}"> ${word} </span>`);
     };
-    const whole = 'figure, li, th, .formulas, aside, .pair, .wrong, .invent, h2, h3';
+    const whole = 'figure, li, th, .formulas, header, .whole, h2, h3';
     for (const element of document.querySelectorAll(whole)) {
         const word = `q${count++}q`;
         mark(element, 'top', word);
-        if (element.matches('h2, h3')) mark(element.nextElementSibling, 'top', word);
+        if (element.matches('h2, h3')) mark(element.nextElementSibling ?? element, 'top', word);
         else mark(element, 'bottom', word);
     }
     return count;
@@ -58,8 +60,9 @@ MARK = """() => {
 
 
 @cache
-def catalogue_page(answers):
-    return handout_html(catalogue_names(), answers=answers)
+def lessons_page(answers, large=False):
+    names = TRYING[:: 3 if large else 1]
+    return handout_html(names, lesson="blocks", answers=answers, large_print=large)
 
 
 @pytest.fixture
@@ -86,25 +89,64 @@ def printed(tab, paper):
     return pages, [n for n in range(count) if f"q{n}q" not in whole]
 
 
-@pytest.mark.parametrize("answers", [False, True], ids=["pupil", "teacher"])
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_the_catalogue_fits_its_pages_and_needs_nothing(tab, paper, answers):
-    tab.page.set_content(catalogue_page(answers))
+def lengths(pages):
+    """The number of sides from each lesson's start to the next."""
+    starts = [n for n, page in enumerate(pages) if re.search("ctivation functions? in", page)]
+    return [end - start for start, end in pairwise(starts)]
+
+
+@pytest.mark.parametrize(
+    ("paper", "answers", "large", "sides"),
+    [
+        ("A4", False, False, {2}),
+        ("Letter", False, False, {2}),
+        ("Letter", True, False, {4}),
+        ("Letter", False, True, {6, 8}),
+    ],
+)
+def test_each_lesson_starts_a_sheet_fits_it_and_needs_nothing(tab, paper, answers, large, sides):
+    tab.page.set_content(lessons_page(answers, large))
     assert (tab.aborted, tab.errors, tab.page.locator("script").count()) == ([], [], 0)
     assert tab.page.evaluate(MISFITS) == []
     pages, cut = printed(tab, paper)
     assert cut == []
-    starts = [n for n, page in enumerate(pages) if re.search("ctivation functions? in", page)]
-    lengths = (end - start for start, end in pairwise(starts))
-    longer = {name: n for name, n in zip(catalogue_names(), lengths, strict=True) if n != 2}
-    assert longer.items() <= dict.fromkeys(LONGER, 3).items()
+    assert set(lengths(pages)) == sides
+    assert answers or all("Name" in page for page in pages if "Your turn" in page)
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_awkward_formulas_fit_too(tab, paper):
-    tab.page.set_content(handout_html(AWKWARD, answers=True, title="W" * 200))
+def test_awkward_formulas_fit_too(tab):
+    tab.page.set_content(handout_html(AWKWARD, title="W" * 200))
     assert tab.page.evaluate(MISFITS) == []
-    assert printed(tab, paper)[1] == []
+    tab.page.set_content(handout_html(AWKWARD, lesson="blocks"))
+    assert tab.page.evaluate(MISFITS) == []
+    pages, cut = printed(tab, "Letter")
+    assert (cut, set(lengths(pages))) == ([], {2})
+
+
+@pytest.mark.parametrize(
+    ("specs", "kind", "sides"),
+    [
+        (["remoid", "gelu", "e^x", "y=2x+1"], None, 1),
+        (
+            [f"# Credit: Invented by pupil {n}.\nidea_{n}(x) = |x| + {n}" for n in range(32)],
+            None,
+            2,
+        ),
+        ([], "network", 2),
+    ],
+    ids=["four", "class", "network"],
+)
+def test_a_comparison_and_the_network_lesson_take_one_sheet(tab, specs, kind, sides):
+    tab.page.set_content(handout_html(specs, lesson=kind))
+    assert tab.page.evaluate(MISFITS) == []
+    assert len(pages_of(tab.page.pdf(format="Letter"))) == sides
+    assert serious_violations(tab.page) == []
+
+
+def test_axe_finds_nothing_serious_in_a_lesson(tab):
+    tab.page.emulate_media(media="screen")
+    tab.page.set_content(handout_html("remoid", answers=True))
+    assert serious_violations(tab.page) == []
 
 
 def test_these_checks_can_fail(tab):
@@ -114,16 +156,17 @@ def test_these_checks_can_fail(tab):
     assert tab.aborted
     assert tab.page.evaluate(MISFITS)
     assert printed(tab, "A4")[1]
+    assert serious_violations(tab.page)  # the picture has no words
 
 
 def test_all_the_words_on_the_pupils_copy_can_be_seen(tab):
-    tab.page.set_content(catalogue_page(False))
+    tab.page.set_content(lessons_page(False))
     hidden = """() => [...document.querySelectorAll('body *')].filter(element =>
         element.textContent.trim() && !element.checkVisibility({opacityProperty: true,
         visibilityProperty: true})).length"""
     assert tab.page.evaluate(hidden) == 0
-    assert tab.page.locator(".answer, .marked, aside").count() == 0
-    assert "<!--" not in catalogue_page(False)
+    assert tab.page.locator(".answer, .marked, .teaching").count() == 0
+    assert "<!--" not in lessons_page(False)
 
 
 def test_titles_comments_and_names_stay_text(tab, tmp_path):
@@ -140,7 +183,7 @@ def test_titles_comments_and_names_stay_text(tab, tmp_path):
 
     tab.page.set_content(handout_html([activation("relu", name=HOSTILE), file]))
     assert tab.page.locator("script").count() == 0
-    assert HOSTILE in tab.page.locator(".comparing th").all_text_contents()
+    assert HOSTILE in tab.page.locator(".comparing th").all_inner_texts()
 
 
 @pytest.mark.usefixtures("browser")
@@ -153,7 +196,8 @@ def test_a_pdf_is_printed_on_the_paper_asked_for_and_always_alike(tmp_path):
     for out, width, copy in ((first, 595, "Pupil’s"), (letter, 612, "Teacher’s")):
         box = re.search(rb"/MediaBox \[0 0 ([\d.]+)", out.read_bytes())
         assert float(box[1]) == pytest.approx(width, abs=1)
-        front, back = pages_of(out.read_bytes())
+        front, back, *notes = pages_of(out.read_bytes())
+        assert len(notes) == (out is letter)
         assert activation("remoid").credits[0] in front
         assert f"{copy} copy · Exercise set 7" in back
 

@@ -7,5 +7,7 @@
 | `turbowarp` | `turbowarp` | the compiling player, with the API of `vm`          |
 | `browser`   | `browser`   | that Chromium, for any other page                   |
 
+`accessibility.serious_violations(page)` runs axe-core on any page.
+
 The npm packages are installed on first use, outside the checkout: see `install`.
 """

@@ -22,7 +22,23 @@ from scratchgen.scratch.builder import (
     say,
     signature,
 )
-from scratchgen.scratch.tree import Block, List, Script, Stack, Statements, Variable, block, stack
+from scratchgen.scratch.tree import (
+    Block,
+    List,
+    Script,
+    Signature,
+    Stack,
+    Statements,
+    Variable,
+    block,
+    stack,
+)
+
+
+def graph_block(words: str, *argument_names: str) -> Signature:
+    """The palette is in alphabetical order, so this name leaves the activation's blocks on top."""
+    return signature(f"your graph: {words}", *argument_names)
+
 
 # These three belong to the Stage, which shows them.
 SLIDER, VALUE, SLOPE = Variable("x"), Variable("f(x)"), Variable("f'(x)")
@@ -36,12 +52,12 @@ CURVES = 3
 POINTS = (RIGHT - LEFT) // 2  # one for every two steps across
 START = LEFT + 0.75  # off the round numbers, where a lone point such as sign(0) would be hit
 
-MEASURE = signature("measure the graph")
-_POINT = signature("measure the point at %s", "x")
-_OWN_SLOPE = signature("measure the slope at %s with nudge %s", "x", "nudge")
-_TRY = signature("try graph %s at %s", "number", "x")
-_COMPARE = signature("try graph %s for a change at %s", "number", "x")
-_LOOK = signature("try all graphs for a change")
+MEASURE = graph_block("measure")
+_POINT = graph_block("measure the point at %s", "x")
+_OWN_SLOPE = graph_block("measure the slope at %s with nudge %s", "x", "nudge")
+_TRY = graph_block("try number %s at %s", "number", "x")
+_COMPARE = graph_block("try number %s for a change at %s", "number", "x")
+_LOOK = graph_block("try all for a change")
 _VALUE, _SLOPE, _ORIGINAL = (Variable(f"graph {name}") for name in ("value", "slope", "original"))
 _BEFORE, _AFTER = Variable("graph slope before"), Variable("graph slope after")
 _NAME = Variable("graph name")

@@ -15,6 +15,7 @@ from scratchgen.classroom.graphing.measuring import (
     POINTS,
     SCALE_Y,
     SHOWN,
+    graph_block,
 )
 from scratchgen.formula.activation import Activation
 from scratchgen.scratch.builder import (
@@ -26,16 +27,15 @@ from scratchgen.scratch.builder import (
     mathop,
     repeat,
     repeat_until,
-    signature,
 )
 from scratchgen.scratch.project import Costume
 from scratchgen.scratch.tree import Block, Operand, Script, Statements, Variable, block
 
-OWN_AXES = signature("draw axes to fit")
+OWN_AXES = graph_block("draw axes to fit")
 ITEM = Variable("graph item")
 
-_RULE = signature("draw level %s times ten to the %s", "digits", "power")
-_LABEL = signature("draw number %s", "number")
+_RULE = graph_block("draw level %s times ten to the %s", "digits", "power")
+_LABEL = graph_block("draw number %s", "number")
 _LOW, _HIGH, _POWER, _STEP, _LETTER = (
     Variable(f"graph {name}") for name in ("lowest", "highest", "power", "step", "letter")
 )

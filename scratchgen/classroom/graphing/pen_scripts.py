@@ -23,16 +23,17 @@ from scratchgen.classroom.graphing.measuring import (
     START,
     VALUE,
     by_number,
+    graph_block,
 )
 from scratchgen.classroom.graphing.own_axes import ITEM, OWN_AXES
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
-from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat, signature
+from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat
 from scratchgen.scratch.tree import Block, Script, block, stack
 
-_GRAPH = signature("draw the graph")
-_CURVE = signature("draw curve %s in %s with width %s", "curve", "colour", "width")
-_LINE = signature("draw line to %s %s", "x", "y")
+_GRAPH = graph_block("draw")
+_CURVE = graph_block("draw curve %s in %s with width %s", "curve", "colour", "width")
+_LINE = graph_block("draw line to %s %s", "x", "y")
 
 _CURSOR = "#b4bccf"
 _SLIDER_X = ORIGIN_X + SLIDER * SCALE_X

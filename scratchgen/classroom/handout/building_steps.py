@@ -1,23 +1,39 @@
 """Steps for building a script by hand, read off the script."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from scratchgen.classroom.handout.block_pictures import block_count
+from scratchgen.classroom.handout.number_format import written
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.render.svg import PALETTE, family
-from scratchgen.scratch.tree import Block, Script, Variable, walk
+from scratchgen.scratch.tree import Block, Literal, Script, Variable, walk
 from scratchgen.support.phrases import listing
 
-_MOST_BY_HAND = 24  # blocks
+# Numbers that a script has and its formula does not.
+_NUMBERS = {
+    math.degrees(1): "turns radians into Scratch’s degrees",
+    math.radians(1): "turns Scratch’s degrees into radians",
+    math.e: "is e",
+    math.pi: "is π",
+    2 * math.sqrt(2 / math.pi): "is 2 × √(2 / π)",
+}
+
+
+def number_notes(script: Script) -> list[str]:
+    held = (node.value for node in walk(script.body) if isinstance(node, Literal))
+    numbers = dict.fromkeys(abs(each) for each in held if isinstance(each, float))
+    return [
+        f"{written(number)} {meaning}."
+        for number in numbers
+        for known, meaning in _NUMBERS.items()
+        if math.isclose(number, known, rel_tol=5e-5)
+    ]
 
 
 def building_steps(name: str, script: Script) -> list[Markup]:
-    """None for a script that no one should be asked to copy."""
-    if block_count(script) > _MOST_BY_HAND:
-        return []
     nodes = list(walk(script.body))
     variables = list(dict.fromkeys(node.name for node in nodes if isinstance(node, Variable)))
     blocks = [node for node in nodes if isinstance(node, Block) and node.inputs]
@@ -28,7 +44,7 @@ def building_steps(name: str, script: Script) -> list[Markup]:
     if others := [choice for choice in choices if choice != "abs"]:
         fill += f"Pick {_names(others)} from the menu of {_names(['abs of'])}. "
     if any(isinstance(held, Variable) for block in blocks for held in block.inputs.values()):
-        fill += "The orange ovals are in <b>Variables</b>. "
+        fill += "The ovals with names are in <b>Variables</b>. "
     if any(block.opcode == "operator_random" for block in operators):
         fill += f"Type {_names(['1.0'])} with its point, or only whole numbers are picked. "
     steps = [

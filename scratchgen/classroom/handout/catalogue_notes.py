@@ -9,7 +9,7 @@ class CatalogueNote:
     special: str
     question: str  # for the teacher to ask the class
     answer: str
-    note: str = ""
+    aside: str = ""
 
 
 NOTES = {
@@ -148,8 +148,8 @@ NOTES = {
         "Sinc",
         "Sinc (say “sink”) looks like the ripples from a stone dropped in a pond: one tall peak, "
         "and waves that fade on both sides. It divides a wave by x. No one can divide by zero, so "
-        "the gap there is filled with 1. Close to zero the script uses another sum, because "
-        "Scratch's sin block is not exact enough there.",
+        "the gap there is filled with 1. Close to zero the block uses another sum, because "
+        "Scratch's sin is not exact enough there.",
         "Why do the ripples get smaller?",
         "The wave stays between −1 and 1, and is divided by a larger and larger number.",
     ),
@@ -175,7 +175,7 @@ NOTES = {
         "GELU works like a gate that opens gradually. Large positive numbers pass almost whole, "
         "large negative ones are almost blocked, and those in between get partly through. That "
         "makes a smooth ramp with a small dip to the left of zero. Many language models use it. "
-        "Scratch has no block for its erf, so the script builds one from many divisions.",
+        "The gate is (1 + erf(x / √2)) / 2: the share of x that gets through, from 0 to 1.",
         "Where is the bottom of the dip, and what is the slope there?",
         "Near x = −0.75, at about −0.17. The slope is 0, as at the bottom of any smooth dip.",
     ),

@@ -41,7 +41,7 @@ def facts(graph: ActivationGraph) -> list[str]:
         found.append(f"It turns a sharp corner {where(curve.corners)}.")
     if not curve.jumps and not curve.corners:
         found.append("It is smooth there, with no corner and no jump.")
-    if flats := [f"from {_place(a)} to {_place(b)}" for a, b in flat_parts(curve)]:
+    if flats := [f"from {place(a)} to {place(b)}" for a, b in flat_parts(curve)]:
         stretches = listing(flats) if flats[_MOST_NAMED:] == [] else "in many places"
         found.append(f"It is flat {stretches}: there, a small change in x makes no difference.")
     if graph.activation.is_surrogate:
@@ -49,10 +49,19 @@ def facts(graph: ActivationGraph) -> list[str]:
     return found
 
 
+def description(title: str, graph: ActivationGraph) -> str:
+    """For a reader who cannot see the picture."""
+    low, high = (
+        rounded(y, places_for(graph.derivative.heights) - 1) for y in graph.derivative.heights
+    )
+    slope = f"is {low} all along" if low == high else f"lies between about {low} and {high}"
+    return f"Graph of {title}. {' '.join(facts(graph))} Its derivative {slope}."
+
+
 def where(breaks: Sequence[Break]) -> str:
     if len(breaks) > _MOST_NAMED:
-        return f"again and again, as at x = {_place(breaks[len(breaks) // 2].x)}"
-    return f"at x = {listing([_place(each.x) for each in breaks])}"
+        return f"again and again, as at x = {place(breaks[len(breaks) // 2].x)}"
+    return f"at x = {listing([place(each.x) for each in breaks])}"
 
 
 def flat_parts(curve: Curve) -> Iterator[Span]:
@@ -63,7 +72,7 @@ def flat_parts(curve: Curve) -> Iterator[Span]:
                 yield xs[0], xs[-1]
 
 
-def _place(x: float) -> str:
+def place(x: float) -> str:
     return written(float(f"{x:.{max(4, len(str(round(abs(x)))) + 2)}g}"))
 
 

@@ -1,49 +1,59 @@
-"""Lessons as one page of HTML that needs no network and no script."""
+"""Handouts as one page of HTML that needs no network and no script."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment
-from markupsafe import Markup
 
 from scratchgen.classroom.handout import (
-    block_pictures,
     building_steps,
     graph_in_words,
     number_format,
     typeset_formulas,
     worked_examples,
 )
-from scratchgen.classroom.handout.comparison import comparison
+from scratchgen.classroom.handout.block_pictures import BlockPictures, block_count
+from scratchgen.classroom.handout.comparison_sheet import ComparisonSheet
+from scratchgen.classroom.handout.graph_pictures import GraphPictures
 from scratchgen.classroom.handout.lesson import Lesson
-from scratchgen.classroom.plot import Size, plot_svg
 from scratchgen.compiler.names import Names
-from scratchgen.formula.activation import Activation
-from scratchgen.formula.lookup import Span
 from scratchgen.support.templating import new_environment
+
+if TYPE_CHECKING:
+    from scratchgen.classroom.handout.network_lesson import NetworkLesson
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Which copy is printed, and how. None of this but the seed changes an exercise."""
+
+    answers: bool = False
+    seed: int = 1
+    title: str | None = None
+    paper: str | None = None
+    large: bool = False  # the style sheet then magnifies a narrower column
 
 
 def page(
-    lessons: Sequence[Lesson], *, title: str | None, answers: bool, seed: int, paper: str | None
+    edition: Edition,
+    lessons: Sequence[Lesson] = (),
+    comparison: ComparisonSheet | None = None,
+    network: "NetworkLesson | None" = None,
 ) -> str:
     return (
         _environment()
         .get_template("handout.html")
         .render(
+            vars(edition),
             lessons=lessons,
-            comparison=comparison(lessons, seed) if len(lessons) > 1 else None,
-            title=title,
-            answers=answers,
-            seed=seed,
-            paper=paper,
+            comparison=comparison,
+            network=network,
+            blocks=BlockPictures(0.66, 372) if edition.large else BlockPictures(),
+            graphs=GraphPictures(9.5 if edition.large else 8),
         )
     )
-
-
-def _plot(
-    activations: Sequence[Activation], size: Size, span: Span | None = None, blank: bool = False
-) -> Markup:
-    return Markup(plot_svg(activations, span=span, size=size, blank=blank))
 
 
 @cache
@@ -52,16 +62,14 @@ def _environment() -> Environment:
     environment.filters.update(written=number_format.written)
     environment.globals.update(
         Names=Names,
-        block_count=block_pictures.block_count,
+        block_count=block_count,
         building_steps=building_steps.building_steps,
-        changed_block=block_pictures.changed_block,
         facts=graph_in_words.facts,
-        figures=block_pictures.figures,
+        formula_steps=worked_examples.formula_steps,
         formulas=typeset_formulas.formulas,
-        page_parts=block_pictures.page_parts,
-        plot=_plot,
+        number_notes=building_steps.number_notes,
+        step_block=worked_examples.step_block,
         step_outcome=worked_examples.step_outcome,
-        step_picture=worked_examples.step_picture,
         where=graph_in_words.where,
     )
     return environment

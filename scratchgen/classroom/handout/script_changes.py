@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from scratchgen.classroom.handout.number_format import written
 from scratchgen.scratch.opcodes import OPCODES
-from scratchgen.scratch.tree import Block, Expression, Literal, Script, Stack
+from scratchgen.scratch.tree import Block, Expression, Literal, Script, Stack, Variable
 
 CHANGED = "changed"  # the id of the changed block
 
@@ -34,6 +34,13 @@ class ScriptChange:
 def changes(script: Script) -> Iterator[ScriptChange]:
     for body, old, new in _in_stack(script.body):
         yield ScriptChange(replace(script, body=body), old, new)
+
+
+def additions(script: Script, result: Variable) -> Iterator[ScriptChange]:
+    """For a script too large to look into: one more block at its foot, which scales the result."""
+    for factor in (2.0, 3.0, 0.5, -1.0):
+        added = replace(result.set(result * factor), id=CHANGED)
+        yield ScriptChange(replace(script, body=(*script.body, added)), "1", written(factor))
 
 
 def _in_stack(body: Stack) -> Iterator[tuple[Stack, str, str]]:

@@ -1,6 +1,6 @@
 """Values from the very scripts that a pupil sees: their results, and each block's on the way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scratchgen.compiler.blocks import Blocks
@@ -27,18 +27,22 @@ def results(
     blocks: Blocks, xs: Sequence[float], role: Role = "value", script: Script | None = None
 ) -> list[float]:
     """What the role's script, or a changed one in its place, gives at each x."""
-    names = Names(blocks.activation.name)
-    target = _loaded(blocks, script or blocks.script(role))
-    found = []
-    for x in xs:
-        target.call(names.signature(role).proccode, x)
-        found.append(to_number(target.get(names.result(role).name)))
-    return found
+    return [*map(runner(blocks, role, script or blocks.script(role)), xs)]
 
 
-def traces(blocks: Blocks, xs: Sequence[float]) -> list[list[Step]]:
-    """For each x, the blocks of the function's script in the order that they run."""
-    script = blocks.script("value")
+def runner(blocks: Blocks, role: Role, script: Script) -> Callable[[float], float]:
+    names, target = Names(blocks.activation.name), _loaded(blocks, script)
+    proccode, result = names.signature(role).proccode, names.result(role).name
+
+    def run(x: float) -> float:
+        target.call(proccode, x)
+        return to_number(target.get(result))
+
+    return run
+
+
+def traces(blocks: Blocks, xs: Sequence[float], script: Script) -> list[list[Step]]:
+    """For each x, the blocks of a script for the function, in the order that they run."""
     statements: list[Block] = []
     target = _loaded(blocks, replace(script, body=_watched(script.body, statements)))
     found = []

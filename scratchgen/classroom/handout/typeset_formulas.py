@@ -8,7 +8,7 @@ from scratchgen.formula import mathml
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Call, Definition, Draw, Name, Node, Op, walk
 
-_WIDTH = 44  # ems across the page
+_MOST_ROWS = 18  # of one formula
 _LARGEST = 500  # nodes in a formula that is printed
 
 _MEANINGS = {
@@ -38,7 +38,8 @@ class Formulas:
     meanings: list[Markup]
 
 
-def formulas(activation: Activation) -> Formulas:
+def formulas(activation: Activation, width: int) -> Formulas:
+    """The width is in ems."""
     definition = activation.definition
     function, derivative = definition.function.plain, activation.derivative
     called = dict.fromkeys(n.definition for n in walk(function, derivative) if isinstance(n, Call))
@@ -49,8 +50,9 @@ def formulas(activation: Activation) -> Formulas:
     def typeset(owner: Definition, formula: Node, prime: str = "") -> list[Markup]:
         if formula.size > _LARGEST:
             return []
-        lines = mathml.equations(owner.name + prime, owner.variable, formula, _WIDTH, letters)
-        return [Markup(line) for line in lines]
+        lines = mathml.equations(owner.name + prime, owner.variable, formula, width, letters)
+        rows = sum(line.count("<mtr") or 1 for line in lines)
+        return [Markup(line) for line in lines] if rows <= _MOST_ROWS else []
 
     meanings = [_parameter(activation, name) for name in definition.parameters]
     for each in called:

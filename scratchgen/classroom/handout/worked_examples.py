@@ -1,30 +1,30 @@
-"""The worked example: one input followed through the script, one block at a time."""
+"""The worked example: one input followed through the script or, if that is large, the formula."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from markupsafe import Markup
-
-from scratchgen.classroom.handout.block_pictures import alone
 from scratchgen.classroom.handout.script_runs import Step, way
+from scratchgen.formula.activation import Activation
+from scratchgen.formula.nodes import Equation, Node, Number, is_op, walk
+from scratchgen.formula.printer import formula_text
 from scratchgen.scratch.cast import to_text
-from scratchgen.scratch.tree import Expression, Literal, Value
+from scratchgen.scratch.tree import Block, Expression, Literal, Value
 
 _MOST_STEPS = 12
 _FEW_STEPS = 3
 _DIGITS = 5
+_MOST_SUMS, _LONGEST_SUM = 8, 44  # of a formula's steps; and the letters in one
 
 
 @dataclass(frozen=True)
 class WorkedExample:
     x: float
     steps: list[Step]
-    is_shortened: bool  # whether the innermost or the first blocks are left out
 
 
 def worked_examples(traces: Mapping[float, list[Step]]) -> list[WorkedExample]:
-    """The longest way through the script that can be shown whole and, if it is short, another."""
+    """The longest way through the script that is not tiring and, if it is short, another."""
 
     def dullness(x: float) -> tuple[int, float]:
         count = len(traces[x])
@@ -33,22 +33,37 @@ def worked_examples(traces: Mapping[float, list[Step]]) -> list[WorkedExample]:
     first, *rest = sorted(sorted(traces, reverse=True), key=dullness)
     others = [x for x in rest if way(traces[x]) != way(traces[first])]
     has_room = len(traces[first]) <= _FEW_STEPS
-    return [_worked(x, traces[x]) for x in (first, *others[:has_room])]
+    return [WorkedExample(x, traces[x]) for x in (first, *others[:has_room])]
 
 
-def _worked(x: float, steps: list[Step]) -> WorkedExample:
-    is_shortened = len(steps) > _MOST_STEPS
-    while len(steps) > _MOST_STEPS and (deepest := max(step.depth for step in steps)) > 1:
-        steps = [step for step in steps if step.depth < deepest]
-    return WorkedExample(x, steps[-_MOST_STEPS:], is_shortened)
+def formula_steps(activation: Activation, x: float) -> list[tuple[str, float]]:
+    """The parts of the formula as it was written, from the inside out, each with its value."""
+    definition = activation.definition
+
+    def value(node: Node) -> float:
+        part = replace(definition, function=Equation(node), derivative=None, expansions={})
+        return Activation(part, activation.name, activation.settings).f(x)
+
+    def used(node: Node) -> Iterator[Node]:
+        if is_op(node, "if"):
+            question, then, otherwise = node.children
+            is_true = value(node.with_children((question, Number(1.0), Number(0.0))))
+            yield from used(then if is_true else otherwise)
+        elif node.children and definition.variable in walk(node):
+            yield from (inner for child in node.children for inner in used(child))
+            yield node
+
+    parts = {formula_text(node): node for node in used(definition.function.plain)}
+    short = [text for text in parts if len(text) <= _LONGEST_SUM]
+    return [(text.replace("-", "−"), value(parts[text])) for text in short[:_MOST_SUMS]]
 
 
-def step_picture(step: Step) -> Markup:
+def step_block(step: Step) -> Block:
     inputs: dict[str, Expression] = {
         name: Literal(_short(held.value)) if isinstance(held, Literal) else held
         for name, held in step.block.inputs.items()
     }
-    return alone(replace(step.block, inputs=inputs))
+    return replace(step.block, inputs=inputs)
 
 
 def step_outcome(step: Step) -> str:

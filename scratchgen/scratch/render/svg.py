@@ -4,7 +4,7 @@ Lengths are in the editor's workspace units. Menus inside slots and blocks' icon
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Literal as OneOf
 
@@ -35,7 +35,9 @@ PALETTE = {
 }
 _PROTOTYPE = "#ff4d6a"
 _TYPED = "#3b4252"
-_MARK = ' class="marked" stroke="#0b3fd6" stroke-width="5"'
+_MARK = ' class="marked" stroke="#0b2a8f" stroke-width="7"'
+_INK = "#111"
+_TINT = 0.3  # the share of its colour that an outlined block keeps
 
 _FONT_SIZE = 16
 _SIGNS = {"+": 16, "-": 15, "*": 20, "/": 16.5, "<": 16, ">": 16, "=": 16}  # and their baselines
@@ -55,25 +57,33 @@ class Picture:
     shapes: str
     kind: _Kind = "words"
 
-    def svg(self, scale: float = 1.0) -> str:
+    def svg(self, scale: float = 1.0, description: str = "") -> str:
         """An element to put in a page, with room for outlines and the last notch."""
         width = self.width + 6
         height = self.height + 6 + _NOTCH_DEPTH * (self.kind == "stack")
+        spoken = f' role="img" aria-label="{escape(description)}"' * bool(description)
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" class="blocks" width="{width * scale:.1f}" '
             f'height="{height * scale:.1f}" viewBox="-3 -3 {width:g} {height:g}" '
             f'font-family="Helvetica Neue, Helvetica, Arial, sans-serif" font-size="{_FONT_SIZE}" '
-            f'font-weight="600">{self.shapes}</svg>'
+            f'font-weight="600"{spoken}>{self.shapes}</svg>'
         )
 
     def at(self, x: float, y: float) -> str:
         return f'<g transform="translate({x:g} {y:g})">{self.shapes}</g>'
 
 
-def picture(blocks: Expression | Sequence[Block], marked: str = "") -> Picture:
-    """A stack, or one reporter. The block whose id is `marked` gets a blue ring."""
-    painter = _Painter(marked)
-    return painter.reporter(blocks) if isinstance(blocks, Expression) else painter.stack(blocks)
+def picture(
+    blocks: Expression | Sequence[Block], marked: str = "", *, outlined: bool = False
+) -> Picture:
+    """A stack, or one reporter. The block whose id is `marked` gets a thick ring.
+
+    `outlined` blocks are pale, with black edges and letters, and stay legible in black and white.
+    """
+    painter = _Painter(marked, outlined)
+    drawn = painter.reporter(blocks) if isinstance(blocks, Expression) else painter.stack(blocks)
+    look = f'color="{_INK}" stroke-width="1.6"' if outlined else 'color="#fff"'
+    return replace(drawn, shapes=f"<g {look}>{drawn.shapes}</g>")
 
 
 def family(block: Block) -> str:
@@ -84,6 +94,7 @@ def family(block: Block) -> str:
 @dataclass(frozen=True)
 class _Painter:
     marked: str
+    outlined: bool
 
     def stack(self, blocks: Sequence[Block]) -> Picture:
         width, y, shapes = 0.0, 0.0, ""
@@ -102,15 +113,24 @@ class _Painter:
             case Variable(name) | List(name):
                 paint = self._paint(node, "data" if isinstance(node, Variable) else "list")
                 return _reporter([_words(name)], paint)
-        text = _words(to_text(node.value) if isinstance(node, Literal) else "", _TYPED)
+        text = _words(
+            to_text(node.value) if isinstance(node, Literal) else "",
+            _INK if self.outlined else _TYPED,
+        )
         width = max(40, text.width + 22)
         oval = f'<rect width="{width:g}" height="32" rx="16" fill="#fff" stroke="{outline}"/>'
         return Picture(width, 32, oval + text.at((width - text.width) / 2, 8), "round")
 
     def _paint(self, node: Expression, key: str) -> str:
-        _, fill, outline = PALETTE[key]
+        fill, outline = self._colours(*PALETTE[key][1:])
         is_marked = isinstance(node, Block) and node.id == self.marked
         return f' fill="{fill}"' + (_MARK if is_marked else f' stroke="{outline}"')
+
+    def _colours(self, fill: str, outline: str) -> tuple[str, str]:
+        if not self.outlined:
+            return fill, outline
+        pale = bytes(round(255 - _TINT * (255 - part)) for part in bytes.fromhex(fill[1:]))
+        return f"#{pale.hex()}", _INK
 
     def _rows(self, block: Block) -> tuple[list[list[Picture]], list[Picture]]:
         """The words and slots of each of a block's bars, and the branches between them."""
@@ -120,7 +140,9 @@ class _Painter:
             return [[_words(str(block.fields["VALUE"]))]], []
         rows: list[list[Picture]] = [[]]
         branches = []
-        for part in _parts(block.signature) if block.signature else OPCODES[block.opcode].parts:
+        for part in (
+            signature_parts(block.signature) if block.signature else OPCODES[block.opcode].parts
+        ):
             if isinstance(part, str):
                 rows[-1].append(_words(part))
             elif part.kind == "branch":
@@ -131,7 +153,7 @@ class _Painter:
         return rows, branches
 
     def _slot(self, block: Block, slot: Slot) -> Picture:
-        outline = PALETTE[family(block)][2]
+        _, outline = self._colours(*PALETTE[family(block)][1:])
         if slot.kind in FIELD_KINDS:
             field = block.fields[slot.name]
             return _menu(field if isinstance(field, str) else field.name, outline)
@@ -142,18 +164,19 @@ class _Painter:
     def _statement(self, block: Block) -> Picture:
         paint = self._paint(block, family(block))
         if block.opcode == "procedures_definition" and block.signature:
-            return _definition(block.signature, paint)
+            fill, outline = self._colours(_PROTOTYPE, PALETTE["procedures"][2])
+            return _definition(block.signature, paint, f' fill="{fill}" stroke="{outline}"')
         rows, branches = self._rows(block)
         return _bars(rows, branches, paint)
 
 
-def _parts(signature: Signature) -> list[str | Slot]:
+def signature_parts(signature: Signature) -> list[str | Slot]:
     slots = map(Slot, signature.argument_ids, slot_kinds(signature))
     pieces = (piece.strip() for piece in ARGUMENT_MARK.split(signature.proccode))
     return [next(slots) if ARGUMENT_MARK.match(piece) else piece for piece in pieces if piece]
 
 
-def _words(text: str, colour: str = "#fff") -> Picture:
+def _words(text: str, colour: str = "currentColor") -> Picture:
     width = round(text_width(text, _FONT_SIZE), 1)  # it is fitted to this, whatever font draws it
     if text in _SIGNS:  # larger than the editor's, since on paper they would be specks
         place = f'x="{width / 2:g}" y="{_SIGNS[text]}" text-anchor="middle" font-size="24"'
@@ -166,7 +189,7 @@ def _menu(choice: str, outline: str) -> Picture:
     text = _words(choice)
     width = text.width + 36
     frame = f'<rect width="{width:g}" height="32" rx="4" fill="none" stroke="{outline}"/>'
-    arrow = f'<path d="M{width - 20:g} 13h12l-6 7z" fill="#fff"/>'
+    arrow = f'<path d="M{width - 20:g} 13h12l-6 7z" fill="currentColor"/>'
     return Picture(width, 32, frame + text.at(_GAP, 8) + arrow)
 
 
@@ -226,15 +249,15 @@ def _bottom(y: float) -> str:
     return f"V{y - 4:g}q0 4-4 4H{_NOTCH_END}{_NOTCH_LEFTWARDS}H4q-4 0-4-4z"
 
 
-def _definition(signature: Signature, paint: str) -> Picture:
+def _definition(signature: Signature, paint: str, inner_paint: str) -> Picture:
     names = iter(signature.argument_names)
     row = [
         _words(part)
         if isinstance(part, str)
         else _reporter([_words(next(names))], paint, is_pointed=part.kind == "boolean")
-        for part in _parts(signature)
+        for part in signature_parts(signature)
     ]
-    prototype = _bars([row], [], f' fill="{_PROTOTYPE}" stroke="{PALETTE["procedures"][2]}"')
+    prototype = _bars([row], [], inner_paint)
     shapes, end = _line([_words("define"), prototype], _GAP, 88)
     width = end + _GAP
     outline = f"M0 20a20 20 0 0 1 20-20H{width - 20:g}a20 20 0 0 1 20 20{_bottom(84)}"

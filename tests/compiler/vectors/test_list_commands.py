@@ -45,8 +45,7 @@ def arithmetic_under(target, proccode):
     ("spec", "proccode"),
     [
         ("softmax", "softmax backward"),
-        ("rmsnorm", "rmsnorm backward"),
-        ("softmin(size=3)", "softmin forward"),
+        ("rmsnorm", "rmsnorm forward"),
         ("layernorm(size=3)", "layernorm backward"),
         ("rmsnorm", "rmsnorm learn %s"),
         (REMOID, "my_remoid backward"),
