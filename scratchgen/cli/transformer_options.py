@@ -11,22 +11,24 @@ from scratchgen.cli import common
 from scratchgen.networks.gpt.project import DEFAULTS
 from scratchgen.networks.gpt.settings import GptSettings
 
-_SIZES = {
-    "steps": "Training steps, of one line each.",
-    "width": "Numbers in each letter's vector.",
-    "heads": "Attention heads. They share the width.",
-    "layers": "Layers of attention and feed-forward.",
-}
-_OPTIONS = (
+
+def _size_option(name: str, about: str) -> Callable[[Any], Any]:
+    return click.option(
+        f"--{name}", metavar="N", type=int, help=f"{about} [{getattr(DEFAULTS, name)}]"
+    )
+
+
+SHAPE_OPTIONS = (
     click.option(
         "--text", metavar="FILE", help="Learn from this file: one example a line. [first names]"
     ),
-    *(
-        click.option(
-            f"--{name}", metavar="N", type=int, help=f"{about} [{getattr(DEFAULTS, name)}]"
-        )
-        for name, about in _SIZES.items()
-    ),
+    _size_option("width", "Numbers in each letter's vector."),
+    _size_option("heads", "Attention heads. They share the width."),
+    _size_option("layers", "Layers of attention and feed-forward."),
+)
+_OPTIONS = (
+    *SHAPE_OPTIONS,
+    _size_option("steps", "Training steps, of one line each."),
     click.option(
         "--learning-rate",
         metavar="RATE",

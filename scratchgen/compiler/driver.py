@@ -14,6 +14,7 @@ from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, ROLES, SLOPES, Names,
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.vectors.blocks import DenseBlocks, ListBlocks, VectorBlocks
 from scratchgen.compiler.vectors.forms import Form, backward_forms, forward_forms
+from scratchgen.compiler.vectors.guards import Guards
 from scratchgen.compiler.vectors.record import ListRecord, ListRole
 from scratchgen.compiler.verify.verdict import BlockReport, examine, examine_values
 from scratchgen.formula.activation import Activation
@@ -91,7 +92,7 @@ def compiled_vector(function: VectorFunction) -> VectorBlocks:
     def trial(role: ListRole, forward: Form, form: Form) -> BlockReport:
         blocks = VectorBlocks(short, forward, form)
         record = blocks.record(role)
-        return _tried(blocks, [blocks.script(record, None)], record)
+        return _tried(blocks, [blocks.script(record, Guards(record))], record)
 
     forward = _first_form(forward_forms(short), lambda form: trial("forward", form, form))
     backward = _first_form(backward_forms(short), partial(trial, "backward", forward))

@@ -10,7 +10,7 @@ _MOST_ITEMS_A_TURN = 16
 _MOST_BLOCKS_A_TURN = 200
 
 # To Scratch this is an argument that nobody passes, and so false. TurboWarp makes it true.
-_IS_COMPILED = block("argument_reporter_boolean", "is compiled?")
+IS_COMPILED = block("argument_reporter_boolean", "is compiled?")
 
 AddItem = Callable[[Expression], Stack]  # given an index, adds that item's result
 
@@ -21,6 +21,8 @@ def fill(
     turns: Variable,
     add_item: AddItem,
     in_turbowarp: AddItem | None = None,
+    *,
+    head: Stack = (),
 ) -> Stack:
     """Empty `target`, then add `count` items: many a turn, and then the leftovers.
 
@@ -30,7 +32,7 @@ def fill(
     because `repeat` works its count out again on every turn.
 
     Where TurboWarp is better served by other statements, the second loop has those, and TurboWarp
-    leaves it the whole list.
+    leaves it the whole list. `head` may add some of the first items in a faster way.
     """
     one_item = add_item(target.length())
     items = items_a_turn(one_item)
@@ -42,18 +44,22 @@ def fill(
         return stack(target.clear(), leftovers)
     is_worth_it = count > items - 1
     unrolled = if_(
-        is_worth_it & ~_IS_COMPILED if in_turbowarp else is_worth_it,
-        turns.set(mathop("floor", count / items)),
-        target.add(0),
+        is_worth_it & ~IS_COMPILED if in_turbowarp else is_worth_it,
+        head,
+        turns.set(mathop("floor", (count - target.length() if head else count) / items)),
+        block("data_insertatlist", 0, 1, target) if head else target.add(0),
         repeat(turns, [one_item] * items),
         target.delete(1),
     )
     return stack(target.clear(), unrolled, leftovers)
 
 
+def count_blocks(statements: Stack) -> int:
+    return sum(isinstance(node, Block) for node in walk(statements))
+
+
 def items_a_turn(one_item: Stack) -> int:
-    blocks = sum(isinstance(node, Block) for node in walk(one_item))
-    items = _MOST_ITEMS_A_TURN
+    blocks, items = count_blocks(one_item), _MOST_ITEMS_A_TURN
     while items * blocks > _MOST_BLOCKS_A_TURN and items > 1:
         items //= 2
     return items

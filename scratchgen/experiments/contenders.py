@@ -20,7 +20,7 @@ ACTIVATION_LIMIT = 50
 _COUNTED_VALUES = 512
 
 
-def contenders(specs: Specs) -> dict[Contender, Activation]:
+def labelled(specs: Specs) -> dict[str, Activation]:
     """With the identity control, whether or not it was named."""
     control = lookup.activation("identity")
     chosen = lookup.activations([*(lookup.listed(specs) or USUAL), control])
@@ -28,15 +28,19 @@ def contenders(specs: Specs) -> dict[Contender, Activation]:
         raise InputError(f"Compare {ACTIVATION_LIMIT} activations at most, not {len(chosen)}.")
     labels = [_label(each, chosen) for each in chosen]
     return {
-        Contender(
-            each.name if labels.count(label) > 1 else label,
-            each.formula,
-            *blocks_per_value(each),
-            is_control=each.definition is control.definition,
-            credits=tuple(each.credits),
-        ): each
+        each.name if labels.count(label) > 1 else label: each
         for each, label in zip(chosen, labels, strict=True)
     }
+
+
+def contender(label: str, activation: Activation) -> Contender:
+    return Contender(
+        label,
+        activation.formula,
+        *blocks_per_value(activation),
+        is_control=activation.definition is lookup.activation("identity").definition,
+        credits=tuple(activation.credits),
+    )
 
 
 def blocks_per_value(activation: Activation) -> tuple[float, float]:

@@ -34,16 +34,18 @@ class Standing:
     spread: float | None = None  # the standard deviation between seeds
     against_best: Difference | None = None
     against_control: Difference | None = None
+    accuracy: float | None = None  # the mean share of held-out examples that a classifier got right
+    learning_rate: float | None = None  # in our own models
 
 
 @dataclass(frozen=True)
 class Comparison:
     subject: str  # what was trained, and what the score is
     measure: Measure
-    held_out: bool
     contenders: Sequence[Contender]
     seeds: Sequence[int]  # that were asked for
     runs: Sequence[Outcome] = field(repr=False)  # their curves would fill a notebook
+    rate_runs: Sequence[Outcome] = field(default=(), repr=False)  # that chose the learning rates
     notes: Sequence[str] = ()
     stopped: str = ""  # why some runs are missing
     unwritten: str = ""  # why the report that was asked for is missing
@@ -52,6 +54,14 @@ class Comparison:
     def is_complete(self) -> bool:
         """Every run came to its end. One that diverged has."""
         return not self.stopped and all(run.status in (*SCORED, "diverged") for run in self.runs)
+
+    @property
+    def held_out(self) -> bool:
+        return self.measure.is_held_out
+
+    @property
+    def rate_seeds(self) -> list[int]:
+        return list(dict.fromkeys(run.seed for run in self.rate_runs))
 
     def runs_of(self, label: str) -> list[Outcome]:
         return [run for run in self.runs if run.activation == label]
@@ -97,7 +107,7 @@ class Comparison:
 
     @property
     def control(self) -> str:
-        return next(each.label for each in self.contenders if each.is_control)
+        return next((each.label for each in self.contenders if each.is_control), "")
 
     @cached_property
     def _sound(self) -> list[str]:
@@ -141,8 +151,11 @@ class Comparison:
 
     def _standing(self, contender: Contender) -> Standing:
         label = contender.label
+        runs = self.runs_of(label)
+        rate = runs[0].learning_rate if runs else None
         if not (scores := self._scores.get(label)):
-            return Standing(contender, self._status(label))
+            return Standing(contender, self._status(label), learning_rate=rate)
+        shares = [run.accuracy or 0.0 for run in runs if run.seed in self.paired_seeds]
         better = sum(self._beats(other, label) for other in self._ranked)
         return Standing(
             contender,
@@ -152,6 +165,8 @@ class Comparison:
             stdev(scores) if len(scores) > 1 else None,
             self._between(label, self._ranked[0]) if self._ranked else None,
             self._between(label, self.control),
+            fmean(shares) if self.measure.accuracy else None,
+            rate,
         )
 
     def _among_activations(self) -> list[str]:
@@ -193,7 +208,9 @@ class Comparison:
                     f"{'' if is_scored else 'Not ranked: '}{label} {status} in {len(bad)} of "
                     f"{len(runs)} runs (seed {bad[0].seed}: {bad[0].reason})."
                 )
-        if self.stopped:
+        if self.stopped and not self.runs:
+            lines.append("It was stopped before the first run that counts had ended.")
+        elif self.stopped:
             lines.append(
                 f"Only {len(self.runs)} of {len(self.contenders) * len(self.seeds)} runs ended. "
                 f"The scores rest on the {counted(len(self.paired_seeds), 'seed')} that all share."

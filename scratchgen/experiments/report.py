@@ -1,20 +1,19 @@
 """A comparison as a table, as JSON and as a page."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict
 
 from scratchgen.experiments import report_charts as charts
 from scratchgen.experiments.intervals import CONFIDENCE, Difference
 from scratchgen.experiments.ranking import Comparison, Standing
-from scratchgen.experiments.trials import SCORED
+from scratchgen.experiments.trials import SCORED, Outcome
 from scratchgen.support.phrases import counted
 from scratchgen.support.templating import rendered
 
-HEADINGS = ("rank", "activation", "score", "spread", "against best", "against control", "blocks")
 
-
-def as_rows(comparison: Comparison) -> list[tuple[str, ...]]:
-    """The cells under `HEADINGS`."""
+def as_table(comparison: Comparison) -> list[tuple[str, ...]]:
+    """The headings, and a row for each activation."""
     form = _format(comparison)
 
     def gap(difference: Difference | None) -> str:
@@ -23,26 +22,36 @@ def as_rows(comparison: Comparison) -> list[tuple[str, ...]]:
         plus_minus = "" if difference.margin is None else f" +/- {difference.margin:{form}}"
         return f"{difference.mean:+{form}}{plus_minus}"
 
-    return [
-        (
-            "control" if each.contender.is_control else str(each.rank or ""),
-            each.contender.label,
-            _score(each.score, each.status, form),
-            "" if each.spread is None else f"{each.spread:{form}}",
-            "" if each.contender.is_control else gap(each.against_best),
-            gap(each.against_control),
-            f"{each.contender.forward_blocks:.1f} + {each.contender.backward_blocks:.1f}",
-        )
-        for each in comparison.standings
-    ]
+    columns: dict[str, Callable[[Standing], str]] = {
+        "rank": lambda each: "control" if each.contender.is_control else str(each.rank or ""),
+        "activation": lambda each: each.contender.label,
+        "score": lambda each: _score(each.score, each.status, form),
+        "spread": lambda each: _number(each.spread, form),
+        "against best": lambda each: "" if each.contender.is_control else gap(each.against_best),
+        "against control": lambda each: gap(each.against_control),
+        "accuracy": lambda each: _number(each.accuracy, ".1%"),
+        "rate": lambda each: _number(each.learning_rate, ".3g"),
+        "blocks": lambda each: (
+            f"{each.contender.forward_blocks:.1f} + {each.contender.backward_blocks:.1f}"
+        ),
+    }
+    if not comparison.measure.accuracy:
+        del columns["accuracy"]
+    if not comparison.rate_runs:
+        del columns["rate"]
+    rows = (tuple(cell(each) for cell in columns.values()) for each in comparison.standings)
+    return [tuple(columns), *rows]
 
 
 def legend(comparison: Comparison) -> str:
+    others = counted(len(comparison.rate_seeds), "other seed")
     return (
         f"Scores are means over {counted(len(comparison.paired_seeds), 'seed')}, and the spread "
         f"is their standard deviation. Differences are paired by seed, with {CONFIDENCE:.0%} "
         "confidence intervals, widened for the number of comparisons. Activations share a rank "
-        "unless one is detectably better. Blocks are those run for each value, forward + backward."
+        "unless one is detectably better. "
+        + f"Each rate is the learning rate that did best on {others}. " * bool(comparison.rate_runs)
+        + "Blocks are those run for each value, forward + backward."
     )
 
 
@@ -63,15 +72,14 @@ def as_json(comparison: Comparison) -> dict[str, object]:
         ],
         "verdict": comparison.verdict,
         "notes": list(comparison.notes),
-        "runs": [
-            {
-                key: value
-                for key, value in asdict(run).items()
-                if key not in ("notes", "cpu_seconds")
-            }
-            for run in comparison.runs
-        ],
+        "runs": [run_json(run) for run in comparison.runs],
+        "rate_seeds": comparison.rate_seeds,
+        "rate_runs": [run_json(run, "curve") for run in comparison.rate_runs],
     }
+
+
+def run_json(run: Outcome, *left_out: str) -> dict[str, object]:
+    return {k: v for k, v in asdict(run).items() if k not in ("notes", "cpu_seconds", *left_out)}
 
 
 def as_html(comparison: Comparison) -> str:
@@ -86,8 +94,7 @@ def as_html(comparison: Comparison) -> str:
     return rendered(
         "comparison.html",
         comparison=comparison,
-        headings=HEADINGS,
-        rows=as_rows(comparison),
+        table=as_table(comparison),
         legend=legend(comparison),
         cells=cells,
         curves=charts.curves(comparison),
@@ -95,6 +102,10 @@ def as_html(comparison: Comparison) -> str:
         intervals=charts.intervals(comparison),
         credits=list(dict.fromkeys(c for each in comparison.contenders for c in each.credits)),
     )
+
+
+def _number(value: float | None, form: str) -> str:
+    return "" if value is None else f"{value:{form}}"
 
 
 def _score(score: float | None, status: str, form: str) -> str:
@@ -113,6 +124,8 @@ def _standing_json(standing: Standing) -> dict[str, object]:
         "rank": standing.rank,
         "score": standing.score,
         "spread": standing.spread,
+        "accuracy": standing.accuracy,
+        "learning_rate": standing.learning_rate,
         "blocks_per_value": {
             "forward": contender.forward_blocks,
             "backward": contender.backward_blocks,

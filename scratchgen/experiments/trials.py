@@ -9,6 +9,7 @@ from statistics import fmean, median
 from typing import Literal, TypeAlias
 
 from scratchgen.experiments.readings import in_users_words, metered
+from scratchgen.networks.progress import CURVE_LOSSES, CURVE_STEPS, LEARNING_RATE
 from scratchgen.runtime import Console, Player, RunOptions, RunTimeout
 from scratchgen.runtime.runs.run import KEPT_LIMIT
 from scratchgen.scratch.cast import parse_number, to_text
@@ -21,6 +22,7 @@ SCORED = ("finished", "did not learn")
 Curve: TypeAlias = tuple[tuple[float, float], ...]  # how many values so far, and the value there
 
 _CURVE_POINTS = 100
+_KEPT_PROJECTS = 12
 # As shares of the first reading:
 _FAR_WORSE = 0.2
 _BETTER = 0.01
@@ -31,6 +33,13 @@ class Measure:
     score: str  # the variable whose last value counts
     progress: str  # the variable that shows how training goes
     higher: bool = False
+    accuracy: str = ""  # the variable that has the share of right answers, if there is one
+    guess: float | None = None  # the score of a model that knows only how common each class is
+
+    @property
+    def is_held_out(self) -> bool:
+        """As in our own models, which keep their curves in lists."""
+        return self.score != self.progress
 
 
 @dataclass(frozen=True)
@@ -54,46 +63,97 @@ class Outcome:
     curve: Curve = ()
     notes: tuple[str, ...] = ()
     cpu_seconds: float = 0.0
+    learning_rate: float | None = None  # in our own models
+    accuracy: float | None = None
 
 
-def run_trial(trial: Trial) -> Outcome:
-    began, measure = time.process_time(), trial.measure
-    archive, options, meter = read_archive(trial.project), trial.options, None
-    if measure.score == measure.progress:
-        archive, options, meter = metered(archive, measure.score, options)
-    watch = (meter.reading.name,) if meter else (measure.score, measure.progress)
-    player = Player(archive)
-    stopped: RunError | None = None
-    try:
-        player.run(replace(options, watch=watch, seed=trial.seed), Console(say=lambda _: None))
-    except RunError as error:
-        stopped = error
-    assert player.last_run is not None
-    if meter:
-        scores = progress = meter.readings(player)
-    else:
-        histories = (player.last_run.history[name] for name in watch)
-        scores, progress = ([*dropwhile(lambda v: _number(v) == 0, each)] for each in histories)
-    readings = [number for number in map(_number, progress) if number is not None]
-    score = _number(scores[-1]) if scores else None
-    status: Status
-    if isinstance(stopped, RunTimeout):
-        status, reason, score = "timed out", f"it needed more than {options.timeout:g} s", None
-    elif stopped:
-        status, reason, score = "failed", str(stopped).rstrip("."), None
-    elif score is None:
-        status, reason = "failed", f"'{measure.score}' was never set to a computed number"
-    elif reason := _overflow(score, player):
-        status = "diverged"
-    elif len(readings) < 2 or len(progress) >= KEPT_LIMIT:  # its beginning is not known
-        status = "finished"
-    else:
-        status, reason = _trend(measure, readings, score)
-    notes = tuple(map(in_users_words, player.last_run.notes))
-    seconds = time.process_time() - began
-    return Outcome(
-        trial.activation, trial.seed, status, score, reason, _curve(readings), notes, seconds
-    )
+class Trainer:
+    """Runs trials, and keeps their projects loaded and compiled for the next."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[object, _LoadedProject] = {}
+
+    def run(self, trial: Trial) -> Outcome:
+        began = time.process_time()
+        key = trial.project, trial.measure, trial.options.until, trial.options.sprite
+        if key not in self._loaded:
+            if len(self._loaded) == _KEPT_PROJECTS:
+                self._loaded.popitem()  # the newest: projects come round in turn
+            self._loaded[key] = _LoadedProject(trial)
+        return replace(self._loaded[key].run(trial), cpu_seconds=time.process_time() - began)
+
+
+class _LoadedProject:
+    def __init__(self, trial: Trial) -> None:
+        archive, options, self._meter = read_archive(trial.project), trial.options, None
+        self._watch: tuple[str, ...] = ()
+        if not trial.measure.is_held_out:
+            archive, options, self._meter = metered(archive, trial.measure.score, options)
+            self._watch = (self._meter.reading.name if self._meter else trial.measure.score,)
+        self._until = options.until
+        self._player = Player(archive)
+        self._start = self._player.snapshot()
+
+    def run(self, trial: Trial) -> Outcome:
+        player, measure = self._player, trial.measure
+        options = replace(trial.options, watch=self._watch, until=self._until, seed=trial.seed)
+        self._start.restore()
+        stopped: RunError | None = None
+        try:
+            player.run(options, Console(say=lambda _: None))
+        except RunError as error:
+            stopped = error
+        score, readings, curve = self._held_out(measure) if measure.is_held_out else self._watched()
+        status: Status
+        if isinstance(stopped, RunTimeout):
+            status, reason, score = "timed out", f"it needed more than {options.timeout:g} s", None
+        elif stopped:
+            status, reason, score = "failed", str(stopped).rstrip("."), None
+        elif score is None:
+            status, reason = "failed", f"'{measure.score}' was never set to a computed number"
+        elif reason := _overflow(score, player):
+            status = "diverged"
+        elif not 2 <= len(readings) < KEPT_LIMIT:  # its beginning is not known
+            status = "finished"
+        else:
+            status, reason = _trend(measure, readings, score)
+        assert player.last_run is not None
+        notes = tuple(map(in_users_words, player.last_run.notes))
+        return Outcome(
+            trial.activation,
+            trial.seed,
+            status,
+            score,
+            reason,
+            curve,
+            notes,
+            learning_rate=self._number(LEARNING_RATE.name if measure.is_held_out else ""),
+            accuracy=self._number(measure.accuracy),
+        )
+
+    def _held_out(self, measure: Measure) -> tuple[float | None, list[float], Curve]:
+        sprite = next(each for each in self._player.targets if CURVE_STEPS.name in each.lists)
+        steps, losses = (_numbers(sprite.get_list(e.name)) for e in (CURVE_STEPS, CURVE_LOSSES))
+        points = zip(steps, losses, strict=False)
+        return self._number(measure.score), losses, tuple(p for p in points if abs(p[1]) < 1e100)
+
+    def _watched(self) -> tuple[float | None, list[float], Curve]:
+        """With no meter, no block computes the variable."""
+        values = self._meter.readings(self._player) if self._meter else self._typed_values()
+        readings = _numbers(values)
+        return _number(values[-1]) if values else None, readings, _curve(readings)
+
+    def _typed_values(self) -> list[Value]:
+        assert self._player.last_run is not None
+        history = self._player.last_run.history[self._watch[0]]
+        return [*dropwhile(lambda value: _number(value) == 0, history)]
+
+    def _number(self, name: str) -> float | None:
+        return _number(self._player.stage.get(name)) if name else None
+
+
+def _numbers(values: Sequence[Value]) -> list[float]:
+    return [number for number in map(_number, values) if number is not None]
 
 
 def _number(value: Value) -> float | None:
@@ -119,12 +179,15 @@ def _trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[S
     sign = -1 if measure.higher else 1  # so that less is better
     tenth = max(1, len(readings) // 10)
     early = [sign * each for each in readings[:tenth]]
-    is_held_out = measure.score != measure.progress
+    is_held_out = measure.is_held_out
     late = [sign * each for each in ([score] if is_held_out else readings[-tenth:])]
     first, worst = early[0], max(early)
     reason = f"it began at {readings[0]:.4g} and ended at {score:.4g}"
-    if is_held_out and 2 * readings[-1] < first < score:
-        reason += ". It learnt its training lines by heart: use more lines, or fewer --steps"
+    if is_held_out and 2 * readings[-1] < (measure.guess or first) < score:
+        advice = "It learnt its training examples by heart: use more of them, or fewer --steps"
+        return "did not learn", f"{reason}. {advice}"
+    if measure.guess:  # the first batch's loss is a matter of luck
+        first, worst = max(first, measure.guess), max(worst, measure.guess)
     # What goes up by luck also comes down: a quarter of the steps fall by this much or more.
     falls = sorted(sign * (before - after) for before, after in pairwise(readings))
     usual_fall = max(0, falls[3 * len(falls) // 4])
@@ -132,9 +195,10 @@ def _trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[S
     stays_worse = min(late) - luck > first + _FAR_WORSE * abs(first)
     if stays_worse or late[-1] - luck > worst + abs(worst):
         return "diverged", reason
-    start = max(first, median(early))
+    start = measure.guess or max(first, median(early))
     if median(late) >= start - _BETTER * abs(start):
-        return "did not learn", reason
+        guessing = f"it ended at {score:.4g}, and guessing scores {start:.4g}"
+        return "did not learn", guessing if measure.guess else reason
     return "finished", ""
 
 

@@ -1,64 +1,121 @@
-"""Trials on all cores.
+"""Trials on all cores, or with one worker in this process, as in a browser.
 
 Each worker is a new Python that runs this module. `multiprocessing` would run the caller's script
 again in each, and so fail in any script that lacks `if __name__ == "__main__"`.
 """
 
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
-from collections import deque
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
+from typing import Self, TypeAlias
 
-from scratchgen.experiments.trials import Outcome, Trial, run_trial
+from scratchgen.experiments.trials import Outcome, Trainer, Trial
+from scratchgen.networks.limits import require_whole
 from scratchgen.support.errors import RunError
 
-_PATIENCE = 0.2  # seconds: on Windows, Ctrl-C does not end a wait
+Progress: TypeAlias = Callable[[int, int], None]  # runs ended, and runs in all so far as is known
+
+_PATIENCE = 0.1  # seconds: on Windows, Ctrl-C does not end a wait
+_LOADING = 0.6  # seconds that a worker would rather wait than load a project that another has
 
 
-def run_trials(
-    trials: Sequence[Trial], workers: int | None, finished: Callable[[Outcome], None]
-) -> None:
-    """Report each outcome as it comes. Whatever ends this, it leaves no process behind."""
-    workers = min(workers or os.cpu_count() or 1, len(trials))
-    if workers == 1:
-        for trial in trials:
-            finished(run_trial(trial))
-        return
-    # Not concurrent.futures: Ctrl-C can leave its locks held, and then nothing ever ends.
-    waiting = deque(trials)
-    answers: SimpleQueue[Outcome | Exception] = SimpleQueue()
-
-    def keep_busy(worker: subprocess.Popen[bytes]) -> None:
-        with suppress(IndexError):
-            while True:
-                answers.put(_ask(worker, waiting.popleft()))
-
-    with ExitStack() as running:
-        for _ in range(workers):
-            worker = running.enter_context(_worker())
-            running.callback(waiting.clear)
-            threading.Thread(target=keep_busy, args=[worker], daemon=True).start()
-        for _ in trials:
-            finished(_next_outcome(answers))
+@dataclass(eq=False)
+class _Worker:
+    inbox: SimpleQueue[Trial | None] = field(default_factory=SimpleQueue)
+    projects: set[bytes] = field(default_factory=set)  # that it has loaded
+    busy_with: int | None = None  # the trial's place in its batch
+    idle_since: float = 0.0
 
 
-def _next_outcome(answers: SimpleQueue[Outcome | Exception]) -> Outcome:
-    while True:
-        with suppress(Empty):
-            answer = answers.get(timeout=_PATIENCE)
+class Workers:
+    """For a `with`. Whatever ends that, it leaves no process behind."""
+
+    def __init__(self, count: int | None = None, progress: Progress | None = None) -> None:
+        if count is not None:
+            require_whole("--workers", count, 1, 1000)
+        self._count = 1 if sys.platform == "emscripten" else count or os.cpu_count() or 1
+        self._progress = progress or (lambda done, total: None)
+        self._done = self._expected = 0
+        self._trainer = Trainer()
+        self._workers: list[_Worker] = []
+        # Not concurrent.futures: Ctrl-C can leave its locks held, and then nothing ever ends.
+        self._answers: SimpleQueue[tuple[_Worker, Outcome | Exception]] = SimpleQueue()
+        self._running = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def expect(self, runs: int) -> None:
+        """Add to the runs to come. The workers start now, to be ready by the first."""
+        self._expected += runs
+        self._progress(self._done, self._expected)
+        while self._count > 1 and len(self._workers) < min(self._count, self._expected):
+            self._start()
+
+    def run(self, trials: Sequence[Trial], kept: list[Outcome]) -> None:
+        """Add the outcomes to `kept` in the trials' order: after Ctrl-C, those that have ended."""
+        ended: dict[int, Outcome] = {}
+        here = ((n, self._trainer.run(trial)) for n, trial in enumerate(trials))
+        try:
+            for number, outcome in self._shared_out(trials) if self._workers else here:
+                ended[number] = outcome
+                self._done += 1
+                self._progress(self._done, self._expected)
+        finally:
+            kept += (ended[number] for number in sorted(ended))
+
+    def _start(self) -> None:
+        worker, process = _Worker(), self._running.enter_context(_process())
+        self._running.callback(worker.inbox.put, None)
+
+        def relay() -> None:
+            while trial := worker.inbox.get():
+                self._answers.put((worker, _ask(process, trial)))
+
+        threading.Thread(target=relay, daemon=True).start()
+        self._workers.append(worker)
+
+    def _shared_out(self, trials: Sequence[Trial]) -> Iterator[tuple[int, Outcome]]:
+        waiting = dict(enumerate(trials))
+        for worker in self._workers:
+            worker.idle_since = time.monotonic()
+        while waiting or any(worker.busy_with is not None for worker in self._workers):
+            for worker in self._workers:
+                if worker.busy_with is None and (n := self._next_for(worker, waiting)) is not None:
+                    worker.busy_with = n
+                    worker.projects.add(trials[n].project)
+                    worker.inbox.put(waiting.pop(n))
+            try:
+                worker, answer = self._answers.get(timeout=_PATIENCE)
+            except Empty:
+                continue
             if isinstance(answer, Exception):
                 raise answer
-            return answer
+            assert worker.busy_with is not None
+            number, worker.busy_with, worker.idle_since = worker.busy_with, None, time.monotonic()
+            yield number, answer
+
+    def _next_for(self, worker: _Worker, waiting: dict[int, Trial]) -> int | None:
+        """Loading and compiling a project can cost several runs of it."""
+        others = {project for each in self._workers for project in each.projects} - worker.projects
+        has_waited = time.monotonic() - worker.idle_since > _LOADING
+        return next((n for n, t in waiting.items() if has_waited or t.project not in others), None)
 
 
 @contextmanager
-def _worker() -> Iterator[subprocess.Popen[bytes]]:
+def _process() -> Iterator[subprocess.Popen[bytes]]:
     # Ctrl-C can reach a worker before it is ready to ignore it: hence no stderr.
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
@@ -91,7 +148,9 @@ def _ask(worker: subprocess.Popen[bytes], trial: Trial) -> Outcome | Exception:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    gc.set_threshold(100_000)  # loading makes many small objects and keeps nearly all
     trials: SimpleQueue[Trial] = SimpleQueue()
+    trainer = Trainer()
 
     def listen() -> None:
         """The pipe closes however the parent ends, and a trial may never end by itself."""
@@ -105,7 +164,7 @@ def _serve() -> None:
     while True:
         answer: Outcome | Exception
         try:
-            answer = run_trial(trials.get())
+            answer = trainer.run(trials.get())
         except Exception as error:
             answer = error
         pickle.dump(answer, sys.stdout.buffer)

@@ -15,8 +15,8 @@ from tests.cli import scratchgen
 from tests.judges.browser import open_tab
 
 TINY = ("--width", 4, "--heads", 2, "--steps", 30, "--text", "few.txt")
-QUICK = (*TINY, "--seeds", 2, "--workers", 1)
-TINY_CALL = "text='few.txt', settings=scratchgen.GptSettings(4, 2, steps=30)"
+QUICK = (*TINY, "--seeds", 2, "--workers", 1, "--learning-rate", 0.01)
+TINY_CALL = "text='few.txt', settings=scratchgen.GptSettings(4, 2, steps=30, learning_rate=0.01)"
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +55,8 @@ def test_a_score_is_what_the_generated_project_reaches_in_scratch(vm, tmp_path):
 
 
 def test_workers_change_nothing():
-    assert compared("rrelu", *QUICK, "--workers", 2) == compared("rrelu", *QUICK)
+    options = ("rrelu", *TINY, "--seeds", 2, "--workers")
+    assert compared(*options, 2) == compared(*options, 1)
 
 
 def test_a_sweep_as_a_table_and_a_page(browser, tmp_path):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from scratchgen import RunOptions
-from scratchgen.experiments.trials import Measure, Trial, run_trial
+from scratchgen.experiments.trials import Measure, Trainer, Trial
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import List, Variable, expression
@@ -16,7 +16,7 @@ ONE = expression(1)
 
 def outcome(*blocks, scripts=(), higher=False, until=None):
     project = new_project(Sprite("Net", [b.when_flag_clicked(blocks), *scripts])).to_bytes()
-    return run_trial(
+    return Trainer().run(
         Trial("f", 0, project, RunOptions(until=until), Measure("loss", "loss", higher))
     )
 

@@ -22,7 +22,7 @@ def comparison(higher=False, stopped="", **scores):
     contenders = [Contender(name, "f(x) = x", 1, 1, name == "identity") for name in scores]
     seeds = range(max(map(len, scores.values())))
     measure = Measure("loss", "loss", higher)
-    return Comparison("Test", measure, True, contenders, seeds, runs, stopped=stopped)
+    return Comparison("Test", measure, contenders, seeds, runs, stopped=stopped)
 
 
 def ranks(compared):

@@ -19,7 +19,7 @@ from scratchgen.formula.vectors.dense import DenseLayer
 from scratchgen.formula.vectors.function import INPUT, Stored, VectorFunction
 from scratchgen.formula.vectors.shapes import HALF_LENGTH, LENGTH
 from scratchgen.formula.vectors.trials import ListFunction
-from scratchgen.scratch.builder import argument, define, repeat
+from scratchgen.scratch.builder import argument, define, if_else, repeat
 from scratchgen.scratch.tree import (
     Expression,
     List,
@@ -30,6 +30,9 @@ from scratchgen.scratch.tree import (
     Variable,
     stack,
 )
+
+# TurboWarp's JavaScript for a longer block is too long to be optimised, so it gets plain loops.
+_MOST_FOR_TURBOWARP = 150
 
 
 class ListBlocks(ABC):
@@ -191,7 +194,11 @@ def on_lists(record: ListRecord, form: Form, guards: Guards | None = None) -> St
     elif main in form.results:
         fills = None if size else written
         results += _results(function, form, main, lambda value, _: written.add(value), fills)
-    body = statements(results, row, names, is_fast=form.is_fast)
+    is_tuned = guards is not None and record.role == "forward"
+    body = statements(results, replace(row, is_tuned=is_tuned), names, is_fast=form.is_fast)
+    if guards and loops.count_blocks(body) > _MOST_FOR_TURBOWARP:
+        plain = statements(results, replace(row, unroll=False), names, is_fast=form.is_fast)
+        body = stack(if_else(loops.IS_COMPILED, plain, body))
     if not size:
         return body
     left = names.variable("row count")

@@ -51,6 +51,8 @@ Take = Callable[[Expression, Count], Statements]  # given an item of a result, a
 
 # While a sum of exponentials is within these, even its ninth power fits a double with no shift.
 _SMALLEST_SUM, _LARGEST_SUM = 1e-30, 1e30
+_MOST_CANCELLED = 100
+_FEWEST_SQUARED = 32
 _MOST_HOPES = 2  # each adds a copy of the shifted statements
 # A term that needs a variable also needs a statement of its own to be added in.
 _IN_A_SUM = replace(FAST, set_variable=2 * FAST.set_variable)
@@ -99,7 +101,7 @@ class _Passes:
         unshifted = _changed(results, lambda formula: substitute(formula, {shifts[0]: ZERO}))
         usual, rare = (
             _Passes(row, self._names, self._is_fast, self._known)
-            for row in (self._row, replace(self._row, unroll=False))
+            for row in (self._row, replace(self._row, unroll=False, is_tuned=False))
         )
         is_in_range = (found > _SMALLEST_SUM) & (found < _LARGEST_SUM)
         return stack(
@@ -120,16 +122,20 @@ class _Passes:
             position = index(count if result.is_second_half else 0)
             return self._taken(result.formula, index, result.take, position)
 
+        def visit(some: list[Index]) -> Stack:
+            return stack(map(one, some))
+
         if result.fills and self._row.unroll and result.length is LENGTH:
             filling = loops.fill(
                 result.fills,
                 expression(count),
                 self._names.turns,
                 lambda at: one(lambda start: plus(at, start)),
+                head=rows.head(count, visit) if self._row.is_tuned else (),
             )
             return stack(before, filling)
         emptying = result.fills.clear() if result.fills and not result.is_second_half else ()
-        return stack(before, emptying, self._each(count, lambda some: stack(map(one, some))))
+        return stack(before, emptying, self._each(count, visit))
 
     def _each(self, count: Count, visit: Visit) -> Stack:
         if self._is_written_out(count, visit):
@@ -138,7 +144,8 @@ class _Passes:
         return rows.loop(count, visit, self._names, unroll=self._row.unroll)
 
     def _is_written_out(self, count: Count, visit: Visit) -> bool:
-        return self._has_no_lists or (self._row.unroll and rows.is_short(count, visit))
+        is_short = self._row.unroll and rows.is_short(count, visit, is_tuned=self._row.is_tuned)
+        return self._has_no_lists or is_short
 
     def _number(self, node: Node) -> Stack:
         """Make a number ready, if it is not."""
@@ -160,7 +167,7 @@ class _Passes:
         before = stack(map(self._number, (*others, *_numbers_in(u))))
         kept, count = self._keep(node, node.name), self._known[others[-1]]
         if node.name == "sum":
-            return stack(before, self._sum(u, count, kept))
+            return stack(before, self._tuned_sum(node, kept) or self._sum(u, count, kept))
         if node.name == "item":
             return stack(before, self._item(u, others[0], count, kept))
         is_least = node.name == "smallest"
@@ -192,21 +199,53 @@ class _Passes:
         return kept
 
     def _sum(self, term: Node, count: Count, kept: Variable) -> Stack:
-        def parts(some: list[Index]) -> tuple[list[Stack], Expression | None]:
+        visit = self._adding(term, kept)
+        if isinstance(count, int) and self._is_written_out(count, visit):
+            match visit(rows.written_out(count)):
+                case [Block("data_changevariableby", {"VALUE": whole})] if count > 1:
+                    return stack(kept.set(whole))
+        return stack(kept.set(0), self._each(count, visit))
+
+    def _adding(self, term: Node, kept: Variable) -> Visit:
+        def visit(some: list[Index]) -> Stack:
             each = [self._lowered(term, index, kept.change, _IN_A_SUM) for index in some]
             if any(len(one) > 1 or one[0].branches for one in each):
-                return each, None
-            return each, rows.total(one[0].inputs["VALUE"] for one in each)
+                return stack(each)
+            return stack(kept.change(rows.total(one[0].inputs["VALUE"] for one in each)))
 
-        def visit(some: list[Index]) -> Stack:
-            each, whole = parts(some)
-            return stack(each if whole is None else kept.change(whole))
+        return visit
 
-        if isinstance(count, int) and count > 1 and self._is_written_out(count, visit):
-            whole = parts(rows.written_out(count))[1]
-            if whole is not None:
-                return stack(kept.set(whole))
-        return stack(kept.set(0), self._each(count, visit))
+    def _tuned_sum(self, node: Node, kept: Variable) -> Stack:
+        """Reading an item costs as much as six operators, and a square reads it twice."""
+        if not (self._row.is_tuned and self._is_fast):
+            return ()
+        term, length = node.children
+        count, plain = self._known[length], self._adding(term, kept)
+        match term:
+            case Op("*", (Op("-", (u, centre)) as a, b)) if a is b and not centre.is_vector:
+                if (summed := op("sum", u, length)) in self._known:
+                    return self._spread(node, centre, summed, kept)
+        if not (is_op(term, "*") and term.children[0] is term.children[1]):
+            is_long = not isinstance(count, int)
+            return stack(kept.set(0), rows.headed_loop(count, plain, plain, self._names)) * is_long
+        once = self._adding(op("exp", op("ln", op("abs", term.children[0])) * 2), kept)
+        if not isinstance(count, int):
+            return stack(kept.set(0), rows.headed_loop(count, plain, once, self._names))
+        # A short row may be left to TurboWarp too, where a logarithm costs far more than a read.
+        return stack(kept.set(0), self._each(count, once)) if count >= _FEWEST_SQUARED else ()
+
+    def _spread(self, node: Node, centre: Node, summed: Node, kept: Variable) -> Stack:
+        """The sum of (u - centre)² from that of u², unless that cancels too many digits."""
+        u, length = summed.children
+        squares = op("sum", u * u, length)
+        before = self._number(squares)
+        form, inputs = self._with_inputs(squares - centre * (summed * 2 - centre * length), None)
+        again = rows.loop(
+            self._known[length], self._adding(node.children[0], kept), self._names, unroll=False
+        )
+        has_cancelled = ~(kept * _MOST_CANCELLED > self._known[squares])
+        quick = lower(form, inputs, kept.set, self._names, FAST)
+        return stack(before, quick, if_(has_cancelled, kept.set(0), again))
 
     def _item(self, u: Node, number: Node, count: Count, kept: Variable) -> Stack:
         if self._has_no_lists:

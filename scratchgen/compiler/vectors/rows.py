@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from scratchgen.compiler.loops import items_a_turn
+from scratchgen.compiler.loops import count_blocks, items_a_turn
 from scratchgen.compiler.names import Names
-from scratchgen.scratch.builder import mathop, repeat
-from scratchgen.scratch.tree import Expression, List, Stack, Variable, stack, walk
+from scratchgen.scratch.builder import if_, mathop, repeat
+from scratchgen.scratch.tree import Block, Expression, List, Stack, Variable, stack, walk
 
 Count: TypeAlias = int | Expression
-_MOST_BLOCKS_WRITTEN_OUT = 400
+_MOST_BLOCKS_WRITTEN_OUT, _MOST_WHEN_TUNED = 400, 900  # in one pass
+_HEAD = 64  # items
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Row:
     output: Items | None = None  # what forward gave, if backward may read that for the input
     parameters: Mapping[str, Items | Expression] = field(default_factory=dict)
     unroll: bool = True  # without, a turn does one item, which suits short lists
+    is_tuned: bool = False  # for the official VM, at the price of many more blocks
 
 
 # The index of one item, given how many items come before its vector's first.
@@ -63,11 +65,30 @@ def written_out(count: int) -> list[Index]:
     return [index(number) for number in range(1, count + 1)]
 
 
-def is_short(count: Count, visit: Visit) -> bool:
+def is_short(count: Count, visit: Visit, *, is_tuned: bool) -> bool:
     """Whether every item can have blocks of its own."""
-    if not isinstance(count, int):
-        return False
-    return count * sum(1 for _ in walk(visit(written_out(1)))) <= 2 * _MOST_BLOCKS_WRITTEN_OUT
+    most = _MOST_WHEN_TUNED if is_tuned else _MOST_BLOCKS_WRITTEN_OUT
+    return isinstance(count, int) and count * count_blocks(visit(written_out(1))) <= most
+
+
+def head(count: Count, visit: Visit, *after: Block) -> Stack:
+    """The first items of a list of any length, if it has them, by indexes that cost nothing."""
+    if isinstance(count, int) or not is_short(_HEAD, visit, is_tuned=True):
+        return ()
+    return stack(if_(count > _HEAD - 1, visit(written_out(_HEAD)), after))
+
+
+def headed_loop(count: Count, first: Visit, rest: Visit, names: Names) -> Stack:
+    """A `head`, and then a `loop` for the other items."""
+    done = names.variable("items done")
+    if not (start := head(count, first, done.set(_HEAD))):
+        return loop(count, rest, names, unroll=True)
+
+    def later(index: Index) -> Index:
+        return lambda start: index(plus(done, start))
+
+    others = loop(count - done, lambda some: rest([*map(later, some)]), names, unroll=True)
+    return stack(done.set(0), start, others)
 
 
 def loop(count: Count, visit: Visit, names: Names, *, unroll: bool) -> Stack:

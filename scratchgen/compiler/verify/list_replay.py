@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from scratchgen.compiler.loops import IS_COMPILED
 from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.compiler.verify.replay import strict_number
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.vectors.function import INPUT, VectorFunction
 from scratchgen.formula.vectors.trials import Numbers, Trial, tolerance, trials_of
-from scratchgen.runtime import Target
+from scratchgen.runtime import Player, Target
 from scratchgen.scratch.cast import to_text
-from scratchgen.scratch.tree import List, Value, Variable
+from scratchgen.scratch.sb3.archive import Archive
+from scratchgen.scratch.tree import List, Value, Variable, walk
 from scratchgen.support.errors import CheckError
 
 _STEPS_AN_ITEM = 1000
@@ -26,6 +28,23 @@ class Miss(NamedTuple):
     got: Value = 0
     true: float = 0.0
     where: str = ""
+
+
+def as_in_turbowarp(target: Target, proccode: str) -> Target | None:
+    """The sprite with `<is compiled?>` true, if this block asks."""
+    sprite = target.actor.sprite
+    if IS_COMPILED not in walk(sprite.procedures[proccode].script.body):
+        return None
+    blocks = sprite.stored.get("blocks", {})
+    true = {
+        key: entry | {"opcode": "operator_not", "fields": {}}
+        for key, entry in blocks.items()
+        if isinstance(entry, dict) and entry["opcode"] == IS_COMPILED.opcode
+        if entry.get("fields", {}).get("VALUE", [""])[0] == IS_COMPILED.fields["VALUE"]
+    }
+    stage = [] if sprite.stage is sprite else [sprite.stage.stored]
+    targets = [*stage, sprite.stored | {"blocks": blocks | true}]
+    return Player(Archive({"targets": targets})).targets[-1]
 
 
 class ListReplay:

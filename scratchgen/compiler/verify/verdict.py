@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from scratchgen.compiler.names import SLOPES, Role
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.vectors.record import ListRecord, ListRole
-from scratchgen.compiler.verify.list_replay import ListReplay
+from scratchgen.compiler.verify.list_replay import ListReplay, as_in_turbowarp
 from scratchgen.compiler.verify.replay import Outcome, Replay, strict_number
 from scratchgen.formula.printer import number_text
 from scratchgen.formula.truth import truth_of
@@ -75,7 +75,11 @@ def _on_trials(target: Target, proccode: str, record: ListRecord) -> BlockReport
     label = record.subject.label
     report = BlockReport(target.name, block, label, record.role, tolerance(function), probes)
     try:
-        misses = list(ListReplay(target, proccode, record).misses(report.tolerance))
+        misses = [
+            miss
+            for each in filter(None, (target, as_in_turbowarp(target, proccode)))
+            for miss in ListReplay(each, proccode, record).misses(report.tolerance)
+        ]
     except ScratchgenError as failure:
         return replace(report, problem=str(failure))
     if not misses:

@@ -28,6 +28,7 @@ Numbers: TypeAlias = Mapping[str, Sequence[float]]  # by name; a number is a lis
 
 _STEP = 2.0**-80
 _LONG = 37  # two turns of an unrolled loop, and leftovers
+_LONGER = 85  # also with the first 64 items written out
 _DIFFERENT_ITEMS = 61  # longer lists repeat these, which saves working each one out
 _LARGE = 2000  # numbers; with more in a row, only the most telling trials are made
 _HUGE = 1e150  # a true value past this may not survive being multiplied
@@ -127,7 +128,7 @@ def _inputs(function: ListFunction, chance: random.Random) -> Iterator[list[floa
         drawn = (each + chance.uniform(-half_width, half_width) for each in cycle(inside))
         return _repeated(list(islice(drawn, _DIFFERENT_ITEMS)), length)
 
-    yield around(0)
+    yield around(0, length=long if function.size else unit * _LONGER)
     if isinstance(function, DenseLayer):  # nothing in it can overflow, or choose
         return
     if unit > _LARGE:
@@ -136,7 +137,7 @@ def _inputs(function: ListFunction, chance: random.Random) -> Iterator[list[floa
     yield from (around(1000), around(-1000), around(1000, 0, -1000), around(high), around(low))
     yield _repeated([chance.uniform(low, high) for _ in range(_DIFFERENT_ITEMS)], long)
     yield from (around(60, length=unit * 3), around(-60, length=unit * 3))
-    for count in (1,) if function.size else (1, 2, 3, 16):
+    for count in (1,) if function.size else (1, 2, 3, 16, _LONG, 64):
         yield around(0, length=unit * count)
     for landmarks in ([0, 1, -1, 0.5, 2, -3], [0], [1.5]):  # where pieces meet, and ties
         if inside := [float(each) for each in landmarks if low <= each <= high]:

@@ -80,6 +80,13 @@ def test_rows(vm, name, size):
             compare(project, function, references()[name], size * rows, chance, *scores)
 
 
+def test_the_loops_that_turbowarp_takes(turbowarp):
+    for name, size in (("layernorm", None), ("rmsnorm", 5)):
+        function = lookup.function(f"{name}(size={size})" if size else name)
+        with turbowarp.load(compile_archive(function, sprite=True).to_bytes()) as project:
+            compare(project, function, references()[name], 85, random.Random(0))
+
+
 @pytest.mark.parametrize(("inputs", "outputs"), [(1, 1), (70, 3)])
 def test_dense(vm, inputs, outputs):
     layer = lookup.function(f"dense(inputs={inputs}, outputs={outputs})")

@@ -45,7 +45,8 @@ def arithmetic_under(target, proccode):
     ("spec", "proccode"),
     [
         ("softmax", "softmax backward"),
-        ("rmsnorm", "rmsnorm forward"),
+        ("rmsnorm", "rmsnorm backward"),
+        ("softmin(size=3)", "softmin forward"),
         ("layernorm(size=3)", "layernorm backward"),
         ("rmsnorm", "rmsnorm learn %s"),
         (REMOID, "my_remoid backward"),
