@@ -18,9 +18,12 @@ from scratchgen import (
     handout,
     net,
     plot_svg,
+    vector_function,
+    vector_function_names,
 )
 from scratchgen.classroom.curves import graph
 from scratchgen.classroom.handout.network_lesson import STRAIGHT, USUAL
+from scratchgen.formula.vectors import dense
 
 DOCS = Path(__file__).resolve().parent
 EXAMPLES = [DOCS.parent / "examples" / name for name in ("remoid.sb3", "remoid.sprite3")]
@@ -37,7 +40,11 @@ def gallery() -> dict[Path, str]:
         keep_trailing_newline=True,
     )
     page = templates.get_template("catalogue.md.jinja").render(
-        catalogue=catalogue, breaks=_breaks, activation=activation
+        catalogue=catalogue,
+        breaks=_breaks,
+        activation=activation,
+        vector_functions=map(vector_function, vector_function_names()),
+        dense=dense,
     )
     pictures = {
         DOCS / "images" / "catalogue" / f"{each.name}.svg": plot_svg([each], size=(3.6, 2.2))

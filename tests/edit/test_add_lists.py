@@ -22,7 +22,7 @@ def test_a_classifier_of_added_blocks_learns_in_the_official_vm(vm, tmp_path, mo
     steps = [
         (DENSE, "--from x --to h --gradient-from dh"),
         ("prelu", "--learn slope --from h --to h --gradient-from dh --gradient-to dh"),
-        ("rmsnorm", "--from h --to h --gradient-from dh --gradient-to dh"),
+        ("rmsnorm(size=2)", "--from h --to h --gradient-from dh --gradient-to dh"),
         ("cross_entropy", "--from h --gradient-to dh"),
     ]
     for n, (spec, options) in enumerate(steps):
@@ -47,13 +47,13 @@ def test_a_classifier_of_added_blocks_learns_in_the_official_vm(vm, tmp_path, mo
 def test_adding_again_keeps_what_is_learnt():
     layers = [Layer("a", "b"), Layer("b", "c")]
     player = Player(
-        added(with_lists(*"abc"), [DENSE, "rmsnorm"], layers=layers, sprite="Cat").archive
+        added(with_lists(*"abc"), [DENSE, "rmsnorm(size=2)"], layers=layers, sprite="Cat").archive
     )
     cat = player.target("Cat")
     assert cat.get_list("dense weights a") != cat.get_list("dense weights b")
     cat.set_list("dense weights a", [1, 2, 3, 4])
     cat.set_list("rmsnorm gain a", [5, 6])
-    again = added(player.saved(), [DENSE, "rmsnorm(eps=0.1)"], layers=layers)
+    again = added(player.saved(), [DENSE, "rmsnorm(eps=0.1, size=2)"], layers=layers)
     assert all(each.is_update for each in again.blocks)
     cat = Player(again.archive).target("Cat")
     assert (cat.get_list("dense weights a"), cat.get_list("rmsnorm gain a")) == (

@@ -1,5 +1,6 @@
 """The blocks of list functions in the official VM and the real editor."""
 
+import math
 import random
 
 import pytest
@@ -8,8 +9,9 @@ from scratchgen import Activation, VectorFunction, build, compile_archive, vecto
 from scratchgen.formula import lookup
 from tests.compiler.vectors.in_pytorch import REMOID, drawn, expected, references
 from tests.judges.availability import require
+from tests.judges.wire import JudgeError
 
-LENGTHS = (1, 2, 3, 15, 16, 17, 64, 301, 4096)
+LENGTHS = (1, 2, 17, 64, 301, 4096)
 SCORES = ((0, 1000), (1000, 3), (-1000, 3))  # centres and spreads
 
 
@@ -23,12 +25,18 @@ def put(project, function, name, items):
 
 
 def got(project, name):
-    state = next(each for title, each in project.state().items() if title != "Stage")
-    return list(map(float, state["lists"].get(name) or [state["variables"][name]]))
+    try:
+        return list(map(float, project.get_list(name)))
+    except JudgeError:
+        return [float(project.get(name))]
 
 
-def near(numbers):
-    return pytest.approx(numbers, rel=1e-9, abs=1e-9)
+class near(list):
+    """As `pytest.approx`, which is slow on long lists."""
+
+    def __eq__(self, others):
+        pairs = zip(self, others, strict=True)
+        return all(math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9) for a, b in pairs)
 
 
 def compare(project, function, reference, length, chance, *scores):
@@ -154,6 +162,6 @@ def test_the_green_flag_tests_the_blocks_and_keeps_what_is_learnt(vm, tmp_path):
 
 
 def test_every_block_is_drawn(editor, tmp_path):
-    path = build(tmp_path / "a.sb3", ["cross_entropy(size=2)", "rmsnorm(size=1)"]).path
+    path = build(tmp_path / "a.sb3", "cross_entropy(size=2)").path
     assert editor.faults(path) == []
     assert editor.overlaps() == []

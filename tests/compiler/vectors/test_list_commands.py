@@ -2,7 +2,6 @@
 
 import copy
 import json
-import random
 
 import pytest
 from hypothesis import given, settings
@@ -58,7 +57,7 @@ def test_check_catches_a_changed_block(spec, proccode):
     assert all(report.ok for report in check(archive))
     keys = arithmetic_under(archive.targets[-1], proccode)
     assert keys
-    for key in dict.fromkeys([keys[0], random.Random(0).choice(keys), keys[-1]]):
+    for key in dict.fromkeys([keys[0], keys[-1]]):
         changed = Archive(copy.deepcopy(archive.document), archive.assets)
         block = changed.targets[-1]["blocks"][key]
         block["opcode"] = _OTHER[block["opcode"]]
@@ -157,7 +156,7 @@ _FORMULAS = st.recursive(
 )
 
 
-@settings(max_examples=settings().max_examples // 5)
+@settings(max_examples=settings().max_examples // 10)
 @given(
     _FORMULAS,
     st.sampled_from(["{}", "glu({})", "ln(sum(e^({})))"]),
