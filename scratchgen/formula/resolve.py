@@ -160,6 +160,8 @@ class Resolver:
                 return self._variables[spelled]
         if name.lower() == "log":
             raise self._which_log(name)
+        if self._has_vectors and name.lower() in _OF_A_VECTOR:
+            raise self.error(name, f"'{name}' needs brackets around its vector.")
         if count := self._argument_count(name):
             example = ("x", "x, 2", "x > 0, x, 0" if name == "where" else "x, 0, 1")[count - 1]
             raise self.error(name, f"'{name}' needs brackets, as in {name}({example}).")
@@ -316,6 +318,10 @@ class Resolver:
                 raise self.error(name, "Only a vector has items. To multiply, write a * before [.")
             if numbers[1:] or any(each.is_vector for each in numbers):
                 raise self.error(name, "One number belongs in these brackets, as in v[1].")
+            if any(isinstance(n, Number) and (n.value < 1 or n.value % 1) for n in numbers):
+                raise self.error(
+                    name, "Items are counted from 1, as in Scratch: v[1] is the first."
+                )
             return op("item", vector, *numbers) if numbers else vector
         if builtin not in _OF_A_VECTOR:
             return None

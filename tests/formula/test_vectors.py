@@ -48,6 +48,8 @@ def test_values_and_the_text_that_reads_back(typed, given, expected):
         ("f(v[], learn k) = k * v", "a name and a value"),
         ("f(v[], k = 2) = k[v]", "Only a vector has items"),
         ("f(v[]) = v[v]", "One number"),
+        ("f(v[]) = v[0]", "counted from 1"),
+        ("f(v[]) = sum v", "needs brackets"),
         ("f(v[]) = v + first_half(v)", "unequal length"),
         ("f(v[]) = first_half(first_half(v))", "halved again"),
         ("f(v[]) = 3", "no use of v"),

@@ -121,7 +121,8 @@ def trials_of(function: ListFunction) -> list[Trial]:
 def _inputs(function: ListFunction, chance: random.Random) -> Iterator[list[float]]:
     low, high = function.span or USUAL_SPAN
     unit, half_width = function.multiple, min(3, (high - low) / 2)
-    long = unit * (min(2, LIST_LIMIT // unit) if function.size else _LONG)
+    widest = max(unit, function.outputs) if isinstance(function, DenseLayer) else unit
+    long = unit * (min(2, LIST_LIMIT // widest) if function.size else _LONG)
 
     def around(*centres: float, length: int = long) -> list[float]:
         inside = [max(low + half_width, min(each, high - half_width)) for each in centres]
