@@ -8,6 +8,8 @@ RUNS = (
     ["list_blocks", "--turbowarp"],
     ["vector_blocks"],
     ["vector_blocks", "--turbowarp"],
+    ["networks"],
+    ["networks", "--turbowarp"],
     ["transformer"],
     ["interpreter"],
     ["build_cost"],

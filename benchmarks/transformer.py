@@ -14,14 +14,13 @@ import scratchgen
 from benchmarks.measure import Target, print_table, ratio, report
 from scratchgen.networks.gpt.project import DEFAULTS, transformer
 from scratchgen.networks.gpt.settings import GptSettings
-from scratchgen.networks.gpt.table import EPSILON
 from scratchgen.networks.gpt.training_text import load_text
 from tests.judges.install import cached
 from tests.judges.official import OfficialVM
 from tests.judges.player import Job, Player, Project
-from tests.networks.table import read_rows, write_rows
 
 SHAPES = ((16, 1), (16, 7), (32, 1), (32, 8), (48, 11))  # width and positions
+EPSILON = 1e-5
 LAYER = "layer 1 feed-forward"
 
 Matrix = list[list[float]]
@@ -47,9 +46,12 @@ class Layer:
         project = player.load(made.archive.to_bytes())
         project.call("start afresh")
         project.set_list("tokens", [1] * len(self.inputs))
-        write_rows(project, "layer 1 attention output", self.inputs)
-        write_rows(project, "layer 1 hidden weights", self.widening)
-        write_rows(project, "layer 1 activated weights", self.narrowing)
+        for name, rows in (
+            ("attention output", self.inputs),
+            ("feed-forward widening weights", self.widening),
+            ("feed-forward narrowing weights", zip(*self.narrowing, strict=True)),
+        ):
+            project.set_list(name, [x for row in rows for x in row])
         return project
 
     def in_cattorch(self, player: Player, unrolling: str) -> Project:
@@ -93,7 +95,7 @@ def feed_forward(player: Player, width: int, positions: int, rounds: int) -> tup
     ):
         jobs = [Job(ours, LAYER), *(Job(each, "cattorch forward") for each in (usual, unrolled))]
         our_times, *their_times = player.time(jobs, rounds=rounds, sample_seconds=0.03)
-        outputs = [x for row in read_rows(ours, f"{LAYER} output", positions, width) for x in row]
+        outputs = ours.get_list("feed-forward output")
         for rival in (usual, unrolled):
             pairs = zip(outputs, rival.get_list("output"), strict=True)
             if max(abs(x - float(y)) for x, y in pairs) > 1e-4:  # its weights are single precision

@@ -18,12 +18,14 @@ from scratchgen.networks.gpt.settings import GptSettings
     multiple=True,
     help='A name such as gelu or "remoid(k=0.5)", a formula, or an .act file. [remoid]',
 )
+@common.learn_option
 @transformer_options
 @click.option("--seed", metavar="N", default=0, help="Choose other first weights and lines.")
 @common.force_option
 def command(
     out: str,
     specs: tuple[str, ...],
+    learn: tuple[str, ...],
     text: str | None,
     settings: GptSettings | None,
     seed: int,
@@ -38,7 +40,9 @@ def command(
     """
     if len(specs) > 1:
         raise click.UsageError("The transformer has one activation. To try several, use compare.")
-    made = gpt(out, *specs, text=text, settings=settings or DEFAULTS, seed=seed, force=force)
+    made = gpt(
+        out, *specs, text=text, settings=settings or DEFAULTS, seed=seed, learn=learn, force=force
+    )
     for note in made.text.notes:
         common.note(note)
     click.echo(

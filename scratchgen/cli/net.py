@@ -17,6 +17,7 @@ from scratchgen.support.phrases import counted, listing
 @click.command("net")
 @click.argument("out")
 @common.activations_option
+@common.learn_option
 @partial(common.with_options, (*EXAMPLE_OPTIONS, *NETWORK_OPTIONS))
 @click.option(
     "--steps",
@@ -35,6 +36,7 @@ from scratchgen.support.phrases import counted, listing
 def command(
     out: str,
     specs: tuple[str, ...],
+    learn: tuple[str, ...],
     task: str | None,
     data: str | None,
     label: str | None,
@@ -52,7 +54,15 @@ def command(
     """
     settings = NetSettings(**{name: value for name, value in given.items() if value is not None})
     made = net(
-        out, specs, task=task, data=data, label=label, settings=settings, seed=seed, force=force
+        out,
+        specs,
+        task=task,
+        data=data,
+        label=label,
+        settings=settings,
+        seed=seed,
+        learn=learn,
+        force=force,
     )
     examples = made.examples
     for note in examples.notes:

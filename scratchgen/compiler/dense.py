@@ -21,10 +21,11 @@ So a helper block is handed a run of one factor's numbers as arguments, and loop
 
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from scratchgen.compiler.names import UNBOUND, Binding, Names
+from scratchgen.compiler.vectors.rows import total
 from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat, signature
 from scratchgen.scratch.tree import (
     Expression,
@@ -41,13 +42,6 @@ MOST_WEIGHTS = 200_000  # the items that a Scratch list holds
 _WEIGHTS_A_TURN = 8
 
 
-def total(terms: Iterable[Expression]) -> Expression:
-    """Added in halves, so that a long sum does not nest deeply."""
-    parts = list(terms)
-    half = len(parts) // 2
-    return total(parts[:half]) + total(parts[half:]) if half else parts[0]
-
-
 def after(first: Expression, distance: int) -> Expression:
     return first + distance if distance else first
 
@@ -61,6 +55,9 @@ class Dense:
     has_bias: bool = True
     counters: str = ""  # starts the names of its variables, for layers that share them
     run: int = 64  # the most numbers that a helper block takes: fewer is smaller, and slower
+    # For layers with no bias that take turns at the blocks of a batch: how many have their weights
+    # end to end, and whose turn it is, from 0. Their backward passes must come in that order.
+    stack: tuple[int, Variable] | None = None
 
     def __post_init__(self) -> None:
         if min(self.inputs, self.outputs) < 1:
@@ -90,7 +87,7 @@ class Dense:
     @property
     def parameters(self) -> dict[List, int]:
         """The lists that are learnt, with their lengths."""
-        sizes = {self.weights: self.inputs * self.outputs}
+        sizes = {self.weights: self.inputs * self.outputs * (self.stack[0] if self.stack else 1)}
         return sizes | {self.bias: self.outputs} if self.has_bias else sizes
 
     @property
@@ -166,57 +163,61 @@ class Dense:
         A first layer needs no input gradient.
         """
         names, longest = self.names, batches[-1]
-        sample, unit, place = map(self._variable, ("sample", "unit", "place"))
-        weights, bias = gradient_of(self.weights), gradient_of(self.bias)
-        helpers: list[Script] = []
+        done, blanks = self._variable("earlier samples"), self._variable("blank samples")
+        left = names.input.length() / self.inputs - done
+        sides = (names.input, self.inputs), (names.output_gradient, self.outputs)
+        helpers = []
 
-        def each_output(count: int, *, is_adding: bool) -> Statements:
-            """For `count` samples. Any past the last read as blank, and so count as 0."""
-            words = f"backward for {count}{' more' * is_adding}"
-            helper, held = self._helper(words, count, "start")
-            sums = total(x * names.input.item(after(self._at, n * self.inputs)) for n, x in held)
-            store = _increase(weights, place, sums) if is_adding else weights.add(sums)
-            summed = total(x for _, x in held)
-            store_bias = _increase(bias, unit, summed) if is_adding else bias.add(summed)
-            helpers.append(
-                define(
-                    helper,
-                    self._at.set(argument("start")),
-                    repeat(self.inputs, [place.change(1)] * is_adding, store, self._at.change(1)),
-                    [store_bias] * self.has_bias,
-                )
-            )
-            first = sample * self.outputs + unit
-            gradients = (
-                names.output_gradient.item(after(self._from, n * self.outputs)) for n, _ in held
-            )
-            call = helper(sample * self.inputs + 1, *gradients)
-            return [
-                unit.set(0),
-                repeat(self.outputs, unit.change(1), self._from.set(first), call),
-            ]
+        def last_samples(count: int) -> Statements:
+            """Filled up with zeros, since reading past a list's end is slow in a fast player."""
+            calls, helper = self._batch_gradient(count, done, is_adding=False)
+            helpers.append(helper)
+            fill = (repeat(size, items.add(0)) for items, size in sides)
+            return [blanks.set(count - left), repeat(blanks, fill), calls]
 
-        samples = names.input.length() / self.inputs
-        last = each_output(longest, is_adding=False)
+        last = last_samples(longest)
         for count in reversed(batches[:-1]):
-            last = if_else(samples - sample > count, last, each_output(count, is_adding=False))
-        body: Statements = [sample.set(0), last]
+            last = if_else(left > count, last, last_samples(count))
+        trim = repeat(blanks, (repeat(size, each.delete(each.length())) for each, size in sides))
+        body: Statements = [done.set(0), last, trim]
         if most > longest:
-            earlier = [sample.change(-longest), place.set(0), each_output(longest, is_adding=True)]
-            body = [
-                self._turns.set(mathop("floor", (samples - 1) / longest)),
-                sample.set(self._turns * longest),
-                last,
-                repeat(self._turns, earlier),
-            ]
-        clear = [gradient_of(items).clear() for items in self.parameters]
+            calls, helper = self._batch_gradient(longest, done, is_adding=True)
+            helpers.append(helper)
+            whole = mathop("floor", (names.input.length() / self.inputs - 1) / longest)
+            earlier = repeat(self._turns, done.change(-longest), calls)
+            body = [self._turns.set(whole), done.set(self._turns * longest), last, trim, earlier]
+        clear: Statements = [gradient_of(items).clear() for items in self.parameters]
+        if self.stack:
+            clear = if_(self.stack[1].equals(0), clear)
         if is_first:
             return [define(self.backward, clear, body), *helpers]
-        return [
-            define(self.backward, self.pass_back(), clear, body),
-            *helpers,
-            *self.pass_back_scripts(),
-        ]
+        main = define(self.backward, self.pass_back(), clear, body)
+        return [main, *helpers, *self.pass_back_scripts()]
+
+    def _batch_gradient(
+        self, count: int, done: Variable, *, is_adding: bool
+    ) -> tuple[Statements, Script]:
+        """For `count` samples after the first `done`: the calls, and the helper that they call."""
+        names, unit, place = self.names, self._variable("unit"), self._variable("place")
+        weights, bias = gradient_of(self.weights), gradient_of(self.bias)
+        helper, held = self._helper(f"backward for {count}{' more' * is_adding}", count, "start")
+        sums = total(x * names.input.item(after(self._at, n * self.inputs)) for n, x in held)
+        summed = total(x for _, x in held)
+        store: Statements = weights.add(sums)
+        store_bias: Statements = bias.add(summed)
+        if is_adding:
+            store = [place.change(1), _increase(weights, place, sums)]
+            store_bias = _increase(bias, unit, summed)
+        script = define(
+            helper,
+            self._at.set(argument("start")),
+            repeat(self.inputs, store, self._at.change(1)),
+            [store_bias] * self.has_bias,
+        )
+        given = (names.output_gradient.item(after(self._from, n * self.outputs)) for n, _ in held)
+        call = [self._from.set(done * self.outputs + unit), helper(done * self.inputs + 1, *given)]
+        first: Statements = [unit.set(0), [place.set(self._weight(0))] * is_adding]
+        return [first, repeat(self.outputs, unit.change(1), call)], script
 
     def _product(
         self,
@@ -240,7 +241,7 @@ class Dense:
             store = (
                 [unit.change(1), target.add(sums + bias.item(unit))] if bias else target.add(sums)
             )
-            loop = [self._at.set(1), [unit.set(0)] * bool(bias)]
+            loop = [self._at.set(self._weight(1)), [unit.set(0)] * bool(bias)]
             each_sample = self._each_run(source, length, helper)
         else:
             helper, held = self._helper(f"{words} with", size, "start")
@@ -340,7 +341,7 @@ class Dense:
         if stride is None:
             return call(size)
         runs = repeat(full, call(size), start.change(size * stride))
-        return [start.set(1), runs, call(left) if left else ()]
+        return [start.set(self._weight(1)), runs, call(left) if left else ()]
 
     def _run_size(self, length: int, most: int | None = None) -> int:
         """One that divides the length if that is nearly as long: else the last run is padded."""
@@ -354,6 +355,10 @@ class Dense:
         held = [f"x{n + 1}" for n in range(size)]
         helper = signature(self._own(words) + " %s" * (len(leading) + size), *leading, *held)
         return helper, list(enumerate(map(argument, held)))
+
+    def _weight(self, number: int) -> Operand:
+        """Where one of this layer's weights is."""
+        return after(self.stack[1] * (self.inputs * self.outputs), number) if self.stack else number
 
     def _own(self, words: str) -> str:
         return f"{self.name} {words} {self.binding.label}".rstrip()

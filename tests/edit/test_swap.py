@@ -263,7 +263,7 @@ def test_a_generated_transformer_gets_the_blocks_that_gpt_would_make(tmp_path):
     players = [api.Player(each) for each in paths]
     for player in players:
         player.run()
-    old, swapped, new = (each.targets[-1].get_list("layer 1 hidden gradient") for each in players)
+    old, swapped, new = (each.targets[-1].get_list("hidden gradient") for each in players)
     assert swapped == new != old
     told = scratchgen("swap", paths[1], "rrelu", "-o", paths[1], "--force").stdout
     assert "Set 'relu training' to 1" in told

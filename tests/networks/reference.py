@@ -1,18 +1,36 @@
 """The same transformer in PyTorch, written from its description and with autograd's gradients."""
 
 from tests.judges.availability import require
-from tests.networks.table import read_rows
 
 torch = require("torch")
 F = torch.nn.functional
 
 
-def remoid(x):
+def numbers(items):
+    return torch.tensor([float(x) for x in items], dtype=torch.float64)
+
+
+def swiglu(x):
+    first, second = x.chunk(2, -1)
+    return first * F.silu(second)
+
+
+def remoid(x, k=0.9):
     digits = torch.log10(x.detach().clamp(min=1)).floor() + 1
-    return torch.where(x < 0, 0.01 * x, x - x / (digits + 0.9 * x))
+    return torch.where(x < 0, 0.01 * x, x - x / (digits + k * x))
 
 
-ACTIVATIONS = {"remoid": remoid, "gelu": F.gelu, "silu": F.silu, "identity": lambda x: x}
+ACTIVATIONS = {"remoid": remoid, "gelu": F.gelu, "swiglu": swiglu, "identity": lambda x: x}
+LISTS = [
+    "token embeddings",
+    "position embeddings",
+    *(
+        f"{half} {way} weights"
+        for half in ("attention", "feed-forward")
+        for way in ("widening", "narrowing")
+    ),
+    "letter scores weights",
+]
 
 
 class Reference:
@@ -21,39 +39,32 @@ class Reference:
     def __init__(self, sprite, made, settings):
         self.settings, self.activation = settings, ACTIVATIONS[made.activation.name]
         self.alphabet = [None, *made.text.letters]
-        width = settings.width
-        self.rows = {
-            "token embeddings": len(self.alphabet),
-            "position embeddings": made.text.longest + 1,
-            "letter scores weights": len(self.alphabet),
-        }
-        for layer in range(1, settings.layers + 1):
-            for name, times in ("query key value", 3), ("mix", 1), ("hidden", 4), ("activated", 4):
-                self.rows[f"layer {layer} {name} weights"] = times * width
+        self.learnt = [f"{made.activation.name} {name}" for name in made.activation.learnt]
         self.weights = {name: each.requires_grad_() for name, each in self.read(sprite).items()}
 
-    def read(self, sprite, further=0):
-        return {
-            name: torch.tensor(
-                read_rows(sprite, name, rows, self.settings.width, further), dtype=torch.float64
-            )
-            for name, rows in self.rows.items()
-        }
+    def read(self, sprite, ending=""):
+        lists = {name: numbers(sprite.get_list(name + ending)) for name in LISTS}
+        return lists | {name: numbers([sprite.get(name + ending)]) for name in self.learnt}
 
     def loss(self, line):
-        w, width = self.weights, self.settings.width
+        w, width, layers = self.weights, self.settings.width, self.settings.layers
         tokens = torch.tensor([0, *map(self.alphabet.index, line), 0])
         length = len(line) + 1
 
         def normal(x):
             return F.rms_norm(x, [width], eps=1e-5)
 
-        x = normal(w["token embeddings"][tokens[:-1]] + w["position embeddings"][:length])
-        for layer in (f"layer {n + 1}" for n in range(self.settings.layers)):
-            made = normal(x) @ w[f"{layer} query key value weights"].T
+        def dense(x, name, layer):
+            return F.linear(x, w[f"{name} weights"].view(layers, -1, x.shape[1])[layer])
+
+        embedded = w["token embeddings"].view(-1, width)[tokens[:-1]]
+        x = normal(embedded + w["position embeddings"].view(-1, width)[:length])
+        for layer in reversed(range(layers)):  # the lists hold the last layer's weights first
+            made = dense(normal(x), "attention widening", layer)
             q, k, v = made.view(length, 3, self.settings.heads, -1).permute(1, 2, 0, 3)
-            mixed = F.scaled_dot_product_attention(q, k, v, is_causal=True)
-            x = x + mixed.transpose(0, 1).reshape(length, width) @ w[f"{layer} mix weights"]
-            hidden = self.activation(normal(x) @ w[f"{layer} hidden weights"].T)
-            x = x + hidden @ w[f"{layer} activated weights"]
-        return F.cross_entropy(x @ w["letter scores weights"].T, tokens[1:])
+            mixed = F.scaled_dot_product_attention(q, k, v, is_causal=True).transpose(0, 1)
+            x = x + dense(mixed.reshape(length, width), "attention narrowing", layer)
+            hidden = dense(normal(x), "feed-forward widening", layer)
+            hidden = self.activation(hidden, *(w[name] for name in self.learnt))
+            x = x + dense(hidden, "feed-forward narrowing", layer)
+        return F.cross_entropy(F.linear(x, w["letter scores weights"].view(-1, width)), tokens[1:])

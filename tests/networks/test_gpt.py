@@ -8,17 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scratchgen as api
+from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.training_text import DEFAULT_CREDIT, load_text, split_text
 from scratchgen.scratch.sb3.archive import read_archive
 from tests.cli import scratchgen
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
 TINY = ("--width", 4, "--heads", 2, "--steps", 20)
 PETS = ["rex", "tom cat", "zoë", "🐱🐶", "fido"]
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def stage_after_run(*arguments):
@@ -43,9 +41,24 @@ def test_the_green_flag_goes_on_from_a_stop_and_then_keeps_the_training(stop):
     player = api.Player("stopped.sb3")
     player.run()
     assert player.stage.get("validation loss") == pytest.approx(float(expected), abs=0.01)
-    weights = player.target("Transformer").get_list("column 1")[:50]
+    weights = player.target("Transformer").get_list("token embeddings")[:50]
     assert not player.run(api.RunOptions(watch=["step"])).history["step"]
-    assert player.target("Transformer").get_list("column 1")[:50] == weights
+    assert player.target("Transformer").get_list("token embeddings")[:50] == weights
+
+
+@pytest.mark.parametrize("size", [(48, 4, 1), (36, 4, 2), (16, 4, 6)])
+def test_the_largest_models_of_the_manual_fit(size):
+    assert (
+        transformer(api.activation("remoid"), load_text(), api.GptSettings(*size)).weights > 19_000
+    )
+
+
+def test_a_learnt_parameter_moves_and_is_shown():
+    made = api.gpt("a.sb3", learn="k", settings=api.GptSettings(4, 2, steps=20))
+    assert {"VARIABLE": "remoid k"} in [
+        each["params"] for each in made.archive.document["monitors"]
+    ]
+    assert 0 < abs(float(stage_after_run("a.sb3")["variables"]["remoid k"]) - 0.9) < 0.2
 
 
 def test_no_new_word_is_empty():
@@ -58,7 +71,7 @@ def test_no_new_word_is_empty():
 def test_the_default_text_is_credited_where_users_look():
     assert DEFAULT_CREDIT in scratchgen("gpt", "a.sb3", *TINY).stdout
     archive = read_archive(api.gpt("b.sb3").archive.to_bytes())
-    assert any(DEFAULT_CREDIT in each["text"] for each in archive.targets[1]["comments"].values())
+    assert any(DEFAULT_CREDIT in each["text"] for each in archive.targets[-1]["comments"].values())
     assert b"Census Bureau" in archive.assets[archive.targets[0]["costumes"][0]["md5ext"]]
     assert b"William Loffler" in archive.document_bytes()
 
@@ -77,7 +90,7 @@ def test_a_seed_fixes_the_first_weights_and_the_lines_whatever_the_activation_dr
         made = api.gpt("a.sb3", activation, settings=settings, seed=seed, force=True)
         sprite = api.Player(made.archive).target("Transformer")
         sprite.call("start afresh")
-        weights, lines = sprite.get_list("column 4"), []
+        weights, lines = sprite.get_list("token embeddings"), []
         for _ in range(10):
             sprite.call("train on one line")
             lines.append(sprite.get_list("tokens"))
@@ -97,7 +110,7 @@ def test_check_accepts_the_generated_blocks():
 
 def test_inspect_finds_the_activation_and_a_swap_trains_as_if_generated_so():
     Path("few.txt").write_text("\n".join(load_text().training[::50]))
-    options = ("--text", "few.txt", "--steps", 20, "--layers", 2)
+    options = ("--text", "few.txt", *TINY, "--layers", 2)
     scratchgen("gpt", "remoid.sb3", *options)
     scratchgen("gpt", "gelu.sb3", *options, "-a", "gelu")
     found = scratchgen("inspect", "remoid.sb3").stdout
@@ -187,6 +200,9 @@ def test_a_text_that_cannot_be_used(tmp_path, content, message):
         (("--seed", -1), "--seed"),
         (("--learning-rate", "nan"), "--learning-rate"),
         (("--text", "missing.txt"), "Cannot read missing.txt"),
+        (("-a", "cross_entropy"), "not an activation"),
+        (("-a", "swiglu(size=4)"), "Leave the size out"),
+        (("--learn", "q"), "no parameter"),
         (("-a", "relu", "-a", "gelu"), "use compare"),
     ],
 )

@@ -68,9 +68,10 @@ def test_scratch_saves_a_trained_model_within_the_limit(vm, settings):
 
 
 def test_it_trains_in_the_editor_and_shows_its_work(editor):
-    made = transformer(REMOID, FEW_NAMES, GptSettings(steps=40))
+    made = transformer(REMOID, FEW_NAMES, GptSettings(width=4, heads=2, layers=2, steps=150))
     assert editor.faults(made.archive.to_bytes()) == []
     assert editor.overlaps() == []
+    editor.select("Write words")
 
     def red_pixels():
         pixels = np.array(Image.open(BytesIO(editor.screenshot_stage()))) / 255
@@ -88,7 +89,7 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
     assert editor.get("validation loss") == pytest.approx(expected, abs=1e-9)
     assert red_pixels() > 200
 
-    weights = editor.get_list("column 1")
+    weights = editor.get_list("token embeddings")
     editor.open(editor.save())
     editor.green_flag()
     assert red_pixels() > 200
@@ -103,7 +104,7 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
     editor.request("idle")
     assert {word[:2] for word in editor.get_list("new words")[:10]} == {"ma"}
     tap(editor, "Train again")
-    assert editor.get_list("column 1")[:50] == weights[:50]
+    assert editor.get_list("token embeddings")[:50] == weights[:50]
     editor.set("steps", 2)
     tap(editor, "Train again")
     editor.request("idle")

@@ -3,9 +3,11 @@
 import pytest
 
 import scratchgen as api
+from scratchgen.formula import lookup
+from scratchgen.networks.layers import hidden_functions
 from scratchgen.networks.net.project import classifier, decision_map, load_examples
 from tests.cli import scratchgen
-from tests.networks.reference import ACTIVATIONS, F, torch
+from tests.networks.reference import F, numbers, remoid, swiglu, torch
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -19,10 +21,11 @@ def trained(made, **variables):
 
 
 def tensor(sprite, name):
-    return torch.tensor([float(x) for x in sprite.get_list(name)], dtype=torch.float64)
+    return numbers(sprite.get_list(name))
 
 
-def assert_follows_pytorch(sprite, stage, made, activation, optimiser):
+def assert_follows_pytorch(sprite, made, activation, optimiser):
+    k = numbers([0.9]).requires_grad_()
     sprite.call("start afresh")
     names = [f"layer {n} {kind}" for n in (1, 2, 3) for kind in ("weights", "bias")]
     learnt = [tensor(sprite, name).requires_grad_() for name in names]
@@ -30,13 +33,13 @@ def assert_follows_pytorch(sprite, stage, made, activation, optimiser):
     def scores(x):
         for n in (0, 2, 4):
             x = F.linear(x, learnt[n].view(len(learnt[n + 1]), -1), learnt[n + 1])
-            x = activation(x) if n < 4 else x
+            x = activation(x, k) if n < 4 else x
         return x
 
     if optimiser == "adam":
-        stepper = torch.optim.Adam(learnt, SMALL.first_rate, betas=(0.85, 0.99))
+        stepper = torch.optim.Adam([*learnt, k], SMALL.first_rate, betas=(0.85, 0.99))
     else:
-        stepper = torch.optim.SGD(learnt, SMALL.first_rate)
+        stepper = torch.optim.SGD([*learnt, k], SMALL.first_rate)
     schedule = torch.optim.lr_scheduler.LinearLR(stepper, 1, 0, SMALL.steps)
     for _ in range(SMALL.steps):
         sprite.call("train on one batch")
@@ -47,29 +50,38 @@ def assert_follows_pytorch(sprite, stage, made, activation, optimiser):
         schedule.step()
     for name, expected in zip(names, learnt, strict=True):
         assert (tensor(sprite, name) - expected).abs().max() < 1e-9, name
+    assert sprite.get("remoid k") == pytest.approx(k.item(), abs=1e-9)
     sprite.call("score all the held-out examples")
     rows = made.examples.held_out
     found = scores(torch.tensor(made.examples.inputs(rows), dtype=torch.float64).view(-1, 2))
     targets = torch.tensor([row.label - 1 for row in rows])
     loss, accuracy = F.cross_entropy(found, targets), (found.argmax(1) == targets).double().mean()
-    assert stage.get("validation loss") == pytest.approx(loss.item(), abs=1e-9)
-    assert stage.get("validation accuracy") == pytest.approx(accuracy.item())
+    assert sprite.get("validation loss") == pytest.approx(loss.item(), abs=1e-9)
+    assert sprite.get("validation accuracy") == pytest.approx(accuracy.item())
 
 
 @pytest.fixture(scope="module")
 def small():
-    return classifier(api.activations(["remoid", "gelu"]), load_examples("circles"), SMALL)
+    return classifier(
+        hidden_functions(lookup.functions(["remoid", "swiglu"]), ["k"]),
+        load_examples("circles"),
+        SMALL,
+    )
 
 
 @pytest.mark.parametrize(
-    ("name", "optimiser"), [("remoid", "adam"), ("gelu", "sgd"), ("mine", "sgd")]
+    ("name", "optimiser"), [("remoid", "adam"), ("swiglu", "sgd"), ("mine", "sgd")]
 )
 def test_training_and_scoring_follow_pytorch_in_the_official_vm(vm, small, name, optimiser):
-    activation = (ACTIVATIONS | {"mine": lambda x: F.leaky_relu(x, 0.1)})[name]
+    activation = {  # beside a gated one, the others use the first half of the sums
+        "remoid": lambda x, k: remoid(x.chunk(2, -1)[0], k),
+        "swiglu": lambda x, _: swiglu(x),
+        "mine": lambda x, _: F.leaky_relu(x.chunk(2, -1)[0], 0.1),
+    }[name]
     with vm.load(small.archive.to_bytes()) as project:
         project.set("activation", name)
         project.set("optimiser", optimiser)
-        assert_follows_pytorch(project, project, small, activation, optimiser)
+        assert_follows_pytorch(project, small, activation, optimiser)
 
 
 def test_the_defaults_learn_the_spirals_and_the_map_shows_it():
@@ -82,6 +94,13 @@ def test_the_defaults_learn_the_spirals_and_the_map_shows_it():
         x, y = (round(20 + 20.5 * value / 1.1) for value in (row.values[0], -row.values[1]))
         right += cells[y][x][0] == row.label
     assert right > 0.8 * len(made.examples.held_out)
+
+
+def test_a_vector_function_learns_its_lists():
+    player = trained(api.net("a.sb3", "layernorm", settings=SMALL))
+    gains = player.target("Network").get_list("layernorm gain layer 1")
+    assert len(gains) == 5
+    assert all(0 < abs(gain - 1) < 0.3 for gain in gains)
 
 
 def test_xor_needs_an_activation():
@@ -97,7 +116,7 @@ def test_each_activation_starts_from_the_same_weights_and_a_seed_gives_others(sm
         return player.target("Network").get_list("layer 2 weights")
 
     usual = first_weights()
-    assert first_weights(activation="gelu") == usual != first_weights(seed=1)
+    assert first_weights(activation="swiglu") == usual != first_weights(seed=1)
     assert first_weights(**{"weight scale": 0.5}) == [weight / 2 for weight in usual]
 
 
@@ -115,7 +134,7 @@ def test_the_green_flag_goes_on_from_a_stop_and_then_keeps_the_training(small):
 
 def test_an_unknown_activation_is_not_trained(small):
     player = trained(small, activation="rleu")
-    assert "must be one of: remoid gelu mine" in player.last_run.said[0]
+    assert "must be one of: remoid swiglu mine" in player.last_run.said[0]
     assert player.stage.get("step") == 0
 
 

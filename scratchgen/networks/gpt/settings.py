@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from scratchgen.networks.limits import MOST_STEPS, require_rate, require_whole
 from scratchgen.support.errors import InputError
 
-SEED_LIMIT = 9_999_999  # the blocks square the seed, and must not round it
-_RANGES = {"width": (2, 64), "heads": (1, 64), "layers": (1, 12), "steps": (1, 10_000_000)}
+_RANGES = {"width": (2, 64), "heads": (1, 64), "layers": (1, 12), "steps": (1, MOST_STEPS)}
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,8 @@ class GptSettings:
                 f"A width of {self.width} cannot be shared among {self.heads} heads. "
                 f"Set --heads to one of {fitting}."
             )
-        if not 0 < self.first_rate <= 1000:
-            raise InputError("--learning-rate must be more than 0, and at most 1,000. Try 0.01.")
+        require_rate(self.first_rate)
 
     @property
     def first_rate(self) -> float:
         return 0.16 / max(self.width, 16) if self.learning_rate is None else self.learning_rate
-
-
-def require_whole(option: str, value: int, low: int, high: int) -> None:
-    if not isinstance(value, int) or not low <= value <= high:
-        raise InputError(f"{option} must be a whole number from {low} to {high:,}, not {value}.")

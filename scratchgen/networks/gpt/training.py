@@ -1,13 +1,12 @@
 """The scripts that people start: the green flag, the buttons and the space bar."""
 
-from scratchgen.compiler.names import Names
-from scratchgen.formula.activation import Activation
 from scratchgen.networks import progress
 from scratchgen.networks.buttons import Button, take_over
 from scratchgen.networks.gpt.model import BACKWARD, FORWARD, LINE_LOSS, MEASURE
-from scratchgen.networks.gpt.optimiser import ADAM, FIRST_WEIGHTS, NEXT_RANDOM, RANDOM
-from scratchgen.networks.gpt.table import TOKENS
+from scratchgen.networks.gpt.positions import TOKENS
 from scratchgen.networks.gpt.words import ASK, READ, SAMPLES, WORD_START, WRITE, WRITE_FROM
+from scratchgen.networks.layers import Formula, drawing
+from scratchgen.networks.optimiser import ADAM, FIRST_WEIGHTS, NEXT_RANDOM, RANDOM
 from scratchgen.networks.progress import DRAW_CURVE, STEP, STEPS, VALIDATION_LOSS
 from scratchgen.scratch.builder import (
     define,
@@ -37,9 +36,8 @@ _SAMPLES_IN_TRAINING, _SAMPLES_AT_ONCE = 20, 10
 _HELD_LOSS, _HELD_TOKENS = Variable("held-out loss"), Variable("held-out tokens")
 
 
-def scripts(activation: Activation, credit: str) -> list[Script]:
-    switch = Names(activation.name).training
-    random_on, random_off = ([switch.set(on)] if activation.draws else [] for on in (1, 0))
+def scripts(activation: Formula, credit: str) -> list[Script]:
+    random_on, random_off = drawing([activation], on=True), drawing([activation], on=False)
     sample_is_due = (STEP % mathop("ceiling", STEPS / _SAMPLES_IN_TRAINING)).equals(0)
     write_some = repeat(_SAMPLES_AT_ONCE, WRITE())
     ready = stack(take_over(), random_off, if_(STEP < 1, START()))

@@ -1,8 +1,7 @@
 """Lines into tokens, and the model's chances into new lines."""
 
-from scratchgen.networks.gpt.model import CHANCES, FORWARD, TARGETS, Model
-from scratchgen.networks.gpt.softmax import CHOICE, chance
-from scratchgen.networks.gpt.table import TOKENS
+from scratchgen.networks.gpt.model import CHANCES, CHOICES, FORWARD, SCORES, Model
+from scratchgen.networks.gpt.positions import TARGETS, TOKENS
 from scratchgen.scratch.builder import (
     argument,
     define,
@@ -30,7 +29,7 @@ _TIDY = signature("take %s as the start", "typed")
 _MOST_SAMPLES = 100
 _NEVER = -1_000_000  # as the score of ending before the first letter
 _AT, _TOKEN = Variable("letter number"), Variable("token")
-_WORD, _LUCK = Variable("word"), Variable("luck")
+_WORD, _LUCK, _CHOICE = Variable("word"), Variable("luck"), Variable("choice")
 
 
 def scripts(model: Model) -> list[Script]:
@@ -70,6 +69,8 @@ def _read() -> Script:
 
 
 def _write(model: Model) -> Script:
+    tokens = model.sizes.tokens
+    last_score = SCORES.item(SCORES.length() - tokens + CHOICES.length() + 1)
     return define(
         WRITE_FROM,
         READ(argument("start")),
@@ -80,20 +81,22 @@ def _write(model: Model) -> Script:
             _AT.change(1),
             _WORD.set(join(_WORD, ALPHABET.item(TOKENS.item(_AT)))),
         ),
-        CHOICE.set(0),
+        _CHOICE.set(0),
         repeat_until(
-            CHOICE.equals(1) | TOKENS.length().equals(model.table.positions),
+            _CHOICE.equals(1) | TOKENS.length().equals(model.sizes.positions),
             FORWARD(),
-            model.scores.values.items.replace(1, _NEVER),
-            CHANCES(TOKENS.length(), TEMPERATURE),
+            SCORES.replace(1, _NEVER),
+            CHOICES.clear(),
+            repeat(tokens, CHOICES.add(last_score / TEMPERATURE)),
+            model.softmax.forward(),
             _LUCK.set(random_fraction()),
-            CHOICE.set(0),
+            _CHOICE.set(0),
             repeat_until(
-                (_LUCK < 0) | CHOICE.equals(model.tokens),
-                CHOICE.change(1),
-                _LUCK.change(0 - chance(CHOICE)),
+                (_LUCK < 0) | _CHOICE.equals(tokens),
+                _CHOICE.change(1),
+                _LUCK.change(0 - CHANCES.item(_CHOICE)),
             ),
-            if_(CHOICE > 1, TOKENS.add(CHOICE), _WORD.set(join(_WORD, ALPHABET.item(CHOICE)))),
+            if_(_CHOICE > 1, TOKENS.add(_CHOICE), _WORD.set(join(_WORD, ALPHABET.item(_CHOICE)))),
         ),
         block("data_insertatlist", _WORD, 1, SAMPLES),
         SAMPLES.delete(_MOST_SAMPLES + 1),
@@ -104,7 +107,7 @@ def _write(model: Model) -> Script:
 
 
 def _asking(model: Model) -> list[Script]:
-    typed, longest = argument("typed"), model.table.positions - 1
+    typed, longest = argument("typed"), model.sizes.positions - 1
     letter = block("operator_letter_of", _AT, typed)
     has_stranger = block("data_listcontainsitem", TOKENS, 0)
 

@@ -1,8 +1,8 @@
 """From scores to answers: for held-out rows, and for values that someone brings."""
 
+from scratchgen.networks.layers import MEAN_LOSS
 from scratchgen.networks.net.examples import Examples
 from scratchgen.networks.net.model import CHANCES, FORWARD, INPUTS, TARGETS, Model
-from scratchgen.networks.net.scores import BATCH_LOSS
 from scratchgen.networks.progress import VALIDATION_LOSS
 from scratchgen.scratch.builder import (
     argument,
@@ -129,7 +129,7 @@ def _scoring(model: Model, held_out: int) -> list[Script]:
             LOAD(_ROW),
             ANSWER(),
             model.loss.forward(),
-            _HELD_LOSS.change(BATCH_LOSS),
+            _HELD_LOSS.change(MEAN_LOSS),
             _HELD_RIGHT.change(is_right),
             TRIED.replace(target, TRIED.item(target) + 1),
             RIGHT.replace(target, RIGHT.item(target) + is_right),

@@ -1,42 +1,46 @@
 """The classifier: from inputs to scores, and from the loss to every weight's gradient."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from scratchgen.formula.activation import Activation
-from scratchgen.networks.layers import Batches, Layer, dense_layer, function_layer, learnt_in
+from scratchgen.compiler.dense import Dense, gradient_of
+from scratchgen.networks import layers
+from scratchgen.networks.layers import Formula, Layer, between, dense_layer, function_layer
 from scratchgen.networks.net import mine
-from scratchgen.networks.net.scores import loss_layer, softmax_layer
 from scratchgen.networks.net.settings import BATCH
-from scratchgen.scratch.builder import define, if_, signature
-from scratchgen.scratch.tree import List, Script, Variable
+from scratchgen.scratch.builder import define, if_, repeat, signature
+from scratchgen.scratch.tree import List, Script, Statements, Variable
 
 INPUTS, SCORES, CHANCES, TARGETS = map(List, ("inputs", "scores", "chances", "right classes"))
 ACTIVATION = Variable("activation")
 
 FORWARD, BACKWARD = signature("forward pass"), signature("backward pass")
 
-_BATCHES = Batches([BATCH], BATCH)
+_AT = Variable("item")
 
 
 class Model:
     def __init__(
-        self, functions: Sequence[Activation], inputs: int, hidden: Sequence[int], classes: int
+        self, functions: Sequence[Formula], inputs: int, hidden: Sequence[int], classes: int
     ) -> None:
         self.functions, self.inputs, self.classes = functions, inputs, classes
+        # With a gated activation among them, each neuron has two sums, and so for all of them.
+        self._sums = max(each.inputs_per_output or 1 for each in functions)
         self._chain: list[Layer] = []
+        self.choices: dict[str, list[Layer]] = {}  # each activation's layers, by its name
         source, size = INPUTS, inputs
         for number, neurons in enumerate(hidden, 1):
             name = f"layer {number}"
             sums, outputs = List(f"{name} sums"), List(f"{name} outputs")
-            self._add_dense(name, source, sums, (size, neurons))
-            self._chain.append(self._activation(name, sums, outputs, neurons))
+            self._add_dense(name, source, sums, (size, neurons * self._sums))
+            self._add_activation(name, sums, outputs, neurons)
             source, size = outputs, neurons
         self._add_dense(f"layer {len(hidden) + 1}", source, SCORES, (size, classes))
-        self.loss = loss_layer(SCORES, CHANCES, TARGETS, classes)
-        self.softmax = softmax_layer(SCORES, CHANCES, classes)
-        self.layers = [*self._chain, self.loss, self.softmax]
-        self.learnt = learnt_in(self.layers)
+        self.loss = layers.loss_layer(SCORES, TARGETS, classes)
+        self.softmax = layers.softmax_layer(SCORES, CHANCES, classes)
+        chosen = (layer for each in self.choices.values() for layer in each)
+        self.layers = [*chosen, self.loss, self.softmax, *self._chain]
+        self.learnt = layers.learnt_in(self.layers)
 
     def passes(self) -> list[Script]:
         return [
@@ -63,36 +67,61 @@ class Model:
         spread = math.sqrt(3 / shape[0])  # a sum then starts about as large as its inputs
         self._chain.append(
             dense_layer(
-                name,
-                source,
-                target,
-                shape,
-                _BATCHES,
+                Dense(name, *shape, between(source, target)),
+                [BATCH],
+                BATCH,
                 spread=spread,
                 bias_spread=0 if target == SCORES else spread,
                 is_first=source == INPUTS,
             )
         )
 
-    def _activation(self, name: str, source: List, target: List, size: int) -> Layer:
+    def _add_activation(self, name: str, sums: List, outputs: List, neurons: int) -> None:
         """Whichever the variable `activation` names."""
-        choices = {f.name: function_layer(f, name, source, target, size) for f in self.functions}
-        choices[mine.NAME] = mine.layer(name, source, target)
+        plain = sums if self._sums == 1 else List(f"{name} first sums")
+        halving = [] if plain == sums else [_first_halves(name, sums, plain, neurons)]
+        chains: dict[str, list[Layer]] = {}
+        for each in self.functions:
+            if each.inputs_per_output == 2:
+                chains[each.name] = [
+                    function_layer(each, between(sums, outputs, name), 2 * neurons)
+                ]
+            else:
+                bending = function_layer(each, between(plain, outputs, name), neurons)
+                chains[each.name] = [*halving, bending]
+        chains[mine.NAME] = [*halving, mine.layer(name, plain, outputs)]
+        for choice, chain in chains.items():
+            self.choices.setdefault(choice, []).append(chain[-1])
+
+        def switch(*, is_forward: bool) -> Iterator[Statements]:
+            for choice, chain in chains.items():
+                calls = [each.forward() if is_forward else each.backward() for each in chain]
+                yield if_(ACTIVATION.equals(choice), calls if is_forward else calls[::-1])
+
         forward, backward = signature(f"bend {name}"), signature(f"bend {name} backward")
-        layers = list(choices.values())
-        return Layer(
-            forward,
-            backward,
-            [
-                define(
-                    forward, (if_(ACTIVATION.equals(n), c.forward()) for n, c in choices.items())
-                ),
-                define(
-                    backward, (if_(ACTIVATION.equals(n), c.backward()) for n, c in choices.items())
-                ),
-                *(script for layer in layers for script in layer.scripts),
-            ],
-            learnt_in(layers),
-            [width for layer in layers for width in layer.widths[2:]] + [size, size],
-            {name: value for layer in layers for name, value in layer.variables.items()},
+        scripts = [
+            define(forward, switch(is_forward=True)),
+            define(backward, switch(is_forward=False)),
+            *(script for each in halving for script in each.scripts),
+        ]
+        self._chain.append(
+            Layer(forward, backward, scripts, widths={plain: neurons} if halving else {})
         )
+
+
+def _first_halves(name: str, sums: List, halves: List, neurons: int) -> Layer:
+    """For an activation that has no gate, and so no use for a neuron's second sum."""
+    forward, backward = signature(f"{name} first sums"), signature(f"{name} first sums backward")
+    rows, gradient = sums.length() / (2 * neurons), gradient_of(sums)
+    take = repeat(neurons, _AT.change(1), halves.add(sums.item(_AT)))
+    give = repeat(neurons, _AT.change(1), gradient.add(gradient_of(halves).item(_AT)))
+    scripts = [
+        define(forward, halves.clear(), _AT.set(0), repeat(rows, take, _AT.change(neurons))),
+        define(
+            backward,
+            gradient.clear(),
+            _AT.set(0),
+            repeat(rows, give, repeat(neurons, gradient.add(0))),
+        ),
+    ]
+    return Layer(forward, backward, scripts)

@@ -1,14 +1,13 @@
 """From activations and examples to the classifier's project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from scratchgen.formula import lookup
-from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Specs
-from scratchgen.networks import limits, optimiser, progress
-from scratchgen.networks.layers import list_lengths
+from scratchgen.networks import layers, limits, optimiser, progress
+from scratchgen.networks.layers import Formula
 from scratchgen.networks.net import answers, mine, training
 from scratchgen.networks.net.examples import Examples
 from scratchgen.networks.net.model import ACTIVATION, Model
@@ -35,7 +34,7 @@ _SMALLER = "Use smaller --hidden layers, fewer activations, or a file with fewer
 @dataclass(frozen=True)
 class Classifier:
     archive: Archive
-    activations: list[Activation]
+    activations: list[Formula]
     examples: Examples
     weights: int
     trained_size: int  # bytes that project.json stays under, whenever it is saved
@@ -50,14 +49,17 @@ def net(
     label: str | int | None = None,
     settings: NetSettings = DEFAULTS,
     seed: int = 0,
+    learn: str | Iterable[str] = (),
     force: bool = False,
 ) -> Classifier:
     """Write an `.sb3` whose green flag trains a classifier, on a task or on a CSV file."""
     specs = lookup.listed(activations) or ["remoid"]
+    learn = [learn] if isinstance(learn, str) else list(learn)
     source = [task or "", Path(data or "").name, str(label)]
-    recipe = ["net", *lookup.recipe(specs), *source, repr(settings), str(seed)]
+    recipe = ["net", *lookup.recipe(specs), *source, repr(settings), str(seed), *learn]
     output = OutputFile(out, [".sb3"], force=force, recipe=recipe)
-    made = classifier(lookup.activations(specs), load_examples(task, data, label), settings, seed)
+    functions = layers.hidden_functions(lookup.functions(specs), learn)
+    made = classifier(functions, load_examples(task, data, label), settings, seed)
     validate(made.archive)
     output.write(made.archive.to_bytes())
     return made
@@ -76,7 +78,7 @@ def load_examples(
 
 
 def classifier(
-    activations: Sequence[Activation],
+    activations: Sequence[Formula],
     examples: Examples,
     settings: NetSettings = DEFAULTS,
     seed: int = 0,
@@ -88,7 +90,8 @@ def classifier(
     shape = [inputs, *settings.hidden, classes]
     model = Model(activations, inputs, settings.hidden, classes)
     picture = DecisionMap(examples) if inputs == 2 else ClassBars(examples)
-    stage = Stage(picture, dict.fromkeys(names, ()), classes)
+    shown = {name: layers.learnt_numbers(each) for name, each in model.choices.items()}
+    stage = Stage(picture, shown, classes)
     is_task = examples.name in TASKS
     can_classify = not is_task and len(examples.columns) <= answers.MOST_ARGUMENTS
     scripts = [
@@ -105,7 +108,12 @@ def classifier(
         *stage.scripts(),
         *model.layer_scripts(),
     ]
-    lists = {**answers.lists(examples), **stage.lists(), SHADES.name: picture.shades()}
+    lists = {
+        **layers.lists_in(model.layers),
+        **answers.lists(examples),
+        **stage.lists(),
+        SHADES.name: picture.shades(),
+    }
     shared = Sprite(
         "Stage",
         variables=_variables(model, settings, seed),
@@ -119,7 +127,7 @@ def classifier(
     )
     network = Sprite(SPRITE, scripts, lists=lists, visible=False)
     archive = new_project(network, *stage.sprites(can_classify=can_classify), stage=shared)
-    lengths = list_lengths(model.layers, FINE_ROWS if inputs == 2 else BATCH)
+    lengths = layers.list_lengths(model.layers, FINE_ROWS if inputs == 2 else BATCH)
     subject = f"A network of {'-'.join(map(str, shape))} neurons"
     size = limits.trained_size(archive, [*lengths, *stage.list_lengths], subject, _SMALLER)
     weights = sum(each.count for each in model.learnt)
@@ -139,7 +147,7 @@ def decision_map(player: Player, rows: int = 40) -> list[list[tuple[int, float]]
     return found
 
 
-def _names(activations: Sequence[Activation]) -> list[str]:
+def _names(activations: Sequence[Formula]) -> list[str]:
     if len(activations) > MOST_ACTIVATIONS:
         raise InputError(
             f"One project holds {MOST_ACTIVATIONS} activations at most, not {len(activations)}. "
@@ -170,5 +178,5 @@ def _variables(model: Model, settings: NetSettings, seed: int) -> dict[str, Valu
         training.OPTIMISER.name: settings.optimiser,
         training.WEIGHT_SCALE.name: settings.weight_scale,
         training.PAINTING.name: 1,
-        **{name: value for layer in model.layers for name, value in layer.variables.items()},
+        **layers.variables_in(model.layers),
     }

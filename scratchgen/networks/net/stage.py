@@ -4,12 +4,21 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from scratchgen.charts.canvas import STAGE, Canvas, Stroke
+from scratchgen.charts.canvas import STAGE, Box, Canvas, Stroke
 from scratchgen.networks.buttons import Button, when_clicked
 from scratchgen.networks.net.answers import CLASS, CONFIDENCE, VALIDATION_ACCURACY
 from scratchgen.networks.net.model import ACTIVATION
 from scratchgen.networks.net.pictures import PANEL, ClassBars, DecisionMap
-from scratchgen.networks.progress import CURVE_LOSSES, CURVE_STEPS, LOSS, SEED, STEP, STEPS, Curve
+from scratchgen.networks.progress import (
+    CURVE_LOSSES,
+    CURVE_STEPS,
+    FAINT_INK,
+    LOSS,
+    SEED,
+    STEP,
+    STEPS,
+    Curve,
+)
 from scratchgen.scratch.builder import (
     broadcast,
     define,
@@ -56,14 +65,13 @@ class Stage:
         self.picture, self._names = picture, list(learnt)
         self._learnt = {name: each[:_MOST_PARAMETERS] for name, each in learnt.items()}
         self._colours = [*_COLOURS[: len(learnt) - 1], _MY_COLOUR]
-        self._guessing = math.log(classes)  # the loss of giving every class the same chance
-        self._tick = 0.5 if classes < 4 else 1
-        highest = math.ceil((self._guessing + 0.2) / self._tick) * self._tick
         # The curve gets the height that the monitors and the key leave.
         self._monitors_top = _BUTTONS - 4 - _ROW * (2 + max(map(len, self._learnt.values())))
         self._key_columns = 2 if len(learnt) < 5 else 3
         key_height = 14 * math.ceil(len(learnt) / self._key_columns)
-        self._curve = Curve(_COLUMN + 26, 468, 68, self._monitors_top - key_height - 28, highest)
+        self._curve = Curve(
+            Box(_COLUMN + 24, 68, 468, self._monitors_top - key_height - 28), classes
+        )
 
     def lists(self) -> dict[str, list[str]]:
         return {_CURVE_COLOURS.name: self._colours}
@@ -95,26 +103,19 @@ class Stage:
         ]
 
     def backdrop(self, title: str, shape: Sequence[int]) -> Costume:
-        canvas, curve = Canvas(480, 360, STAGE), self._curve
+        canvas = Canvas(480, 360, STAGE)
         canvas.text((PANEL.left, 15), canvas.shortened(title, 170), size=16, bold=True)
         layers = canvas.shortened(f"neurons: {' – '.join(map(str, shape))}", 280)
-        canvas.text((PANEL.left, 32), layers, size=10, colour="#6b7288")
+        canvas.text((PANEL.left, 32), layers, size=10, colour=FAINT_INK)
         self.picture.draw_backdrop(canvas)
-        canvas.text((_COLUMN, PANEL.top + 5), "loss (lower is better)", size=11)
-        for loss in (n * self._tick for n in range(round(curve.highest / self._tick) + 1)):
-            y = curve.level(loss)
-            line = STAGE.grid if loss else Stroke(STAGE.axis.colour, 1)
-            canvas.lines([[(curve.left, y), (curve.right, y)]], line)
-            canvas.text((curve.left - 6, y), f"{loss:g}", "end", size=11)
-        y = curve.level(self._guessing)
-        canvas.lines([[(curve.left, y), (curve.right, y)]], Stroke("#9aa0b4", 1, (4, 4)))
-        canvas.text((curve.right, y - 8), "blind guessing", "end", size=10, colour="#6b7288")
-        canvas.text((curve.left, curve.bottom + 11), "first step", size=10, colour="#6b7288")
-        canvas.text((curve.right, curve.bottom + 11), "last step", "end", size=10, colour="#6b7288")
+        self._curve.draw_frame(canvas)
         columns = self._key_columns
         room = 204 / columns
         for number, (name, colour) in enumerate(zip(self._names, self._colours, strict=True)):
-            x, y = _COLUMN + room * (number % columns), curve.bottom + 28 + 14 * (number // columns)
+            x, y = (
+                _COLUMN + room * (number % columns),
+                self._curve.box.bottom + 28 + 14 * (number // columns),
+            )
             canvas.lines([[(x, y), (x + 14, y)]], Stroke(colour, 2.5))
             canvas.text((x + 18, y), canvas.shortened(name, room - 8), size=11)
         return Costume("playground", canvas.svg(), (240, 180))

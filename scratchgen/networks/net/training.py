@@ -2,12 +2,11 @@
 
 from scratchgen.networks import optimiser, progress
 from scratchgen.networks.buttons import take_over
-from scratchgen.networks.layers import drawing
+from scratchgen.networks.layers import MEAN_LOSS, drawing
 from scratchgen.networks.net import answers
 from scratchgen.networks.net.examples import Examples
 from scratchgen.networks.net.model import BACKWARD, FORWARD, INPUTS, TARGETS, Model
 from scratchgen.networks.net.pictures import PAINT, SKETCH
-from scratchgen.networks.net.scores import BATCH_LOSS
 from scratchgen.networks.net.settings import BATCH
 from scratchgen.networks.net.stage import (
     ACTIVATION_NUMBER,
@@ -89,7 +88,7 @@ def scripts(model: Model, examples: Examples) -> list[Script]:
             model.loss.forward(),
             BACKWARD(),
             if_else(OPTIMISER.equals("sgd"), optimiser.DESCENT(), optimiser.ADAM()),
-            progress.record(BATCH_LOSS),
+            progress.record(MEAN_LOSS),
             comment=f"Learns from {BATCH} examples, picked at random. The loss is how surprised "
             "the network is by their true classes, and 'loss' is its average over about the "
             f"last {progress.AVERAGED_STEPS} steps.",
