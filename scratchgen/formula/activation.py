@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -169,15 +169,11 @@ class Activation:
     @property
     def label(self) -> str:
         """The name and any settings that it does not show already, as in `remoid(k=0.5)`."""
-        shown = self.name.endswith(self.settings_text)
-        return self.name if shown else f"{self.name}({self.settings_text})"
+        return labelled(self.name, self.settings_text)
 
     @property
     def formula(self) -> str:
-        """The definition as it is written, with the settings in place of the defaults."""
-        values = {**self.definition.parameters, **{k: Number(v) for k, v in self.settings}}
-        head = head_text(replace(self.definition, parameters=values, learnt=self.learnt))
-        return f"{head} = {formula_text(self.definition.function.plain)}"
+        return with_settings_text(self.definition, self.settings, self.learnt)
 
     @property
     def derivative_formula(self) -> str:
@@ -237,6 +233,19 @@ class Activation:
             raise InputError(
                 f"{self.label} has no value at x = {number_text(x)}: {reason}."
             ) from None
+
+
+def labelled(name: str, settings: str) -> str:
+    return name if name.endswith(settings) else f"{name}({settings})"
+
+
+def with_settings_text(
+    definition: Definition, settings: Iterable[tuple[str, float]], learnt: tuple[str, ...]
+) -> str:
+    """The definition as it is written, with the settings in place of the defaults."""
+    values = {**definition.parameters, **{name: Number(value) for name, value in settings}}
+    head = head_text(replace(definition, parameters=values, learnt=learnt))
+    return f"{head} = {formula_text(definition.function.plain)}"
 
 
 def changed_settings(

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from scratchgen.formula.activation import labelled
 from scratchgen.formula.exact import Real, dot
 from scratchgen.formula.vectors.function import INPUT, LIST_LIMIT, Stored, whole_count
 from scratchgen.formula.vectors.weights_file import read_weights
@@ -54,8 +55,7 @@ class DenseLayer:
 
     @property
     def label(self) -> str:
-        shown = self.name.endswith(self.settings_text)
-        return self.name if shown else f"{self.name}({self.settings_text})"
+        return labelled(self.name, self.settings_text)
 
     @property
     def formula(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, reduce
 
-from scratchgen.formula.activation import Activation, changed_settings
+from scratchgen.formula.activation import Activation, changed_settings, labelled, with_settings_text
 from scratchgen.formula.exact import Real, Undefined
 from scratchgen.formula.expand import default, within_limit
 from scratchgen.formula.nodes import (
@@ -22,7 +22,7 @@ from scratchgen.formula.nodes import (
     rewrite,
     substitute,
 )
-from scratchgen.formula.printer import formula_text, head_text, number_text
+from scratchgen.formula.printer import number_text
 from scratchgen.formula.vectors.exact import ExactVector, reals
 from scratchgen.formula.vectors.shapes import HALF_LENGTH, Shaped
 from scratchgen.support.errors import InputError
@@ -205,15 +205,11 @@ class VectorFunction:
 
     @property
     def label(self) -> str:
-        shown = self.name.endswith(self.settings_text)
-        return self.name if shown else f"{self.name}({self.settings_text})"
+        return labelled(self.name, self.settings_text)
 
     @property
     def formula(self) -> str:
-        """The definition as it is written, with the settings in place of the defaults."""
-        values = {**self.definition.parameters, **{k: Number(v) for k, v in self.settings}}
-        head = head_text(replace(self.definition, parameters=values, learnt=self.learnt))
-        return f"{head} = {formula_text(self.definition.function.plain)}"
+        return with_settings_text(self.definition, self.settings, self.learnt)
 
     @property
     def about(self) -> str:

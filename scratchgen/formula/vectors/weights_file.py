@@ -13,6 +13,9 @@ def read_weights(path: Path, height: int, width: int) -> list[list[float]]:
     columns = {column: table.numbers(column) for column in range(table.width)}
     if table.width > 1 and columns[0] is None:
         del columns[0]
+    headings = [name.lower() for name in table.names or ()]
+    if (bias := next((n for n in columns if headings[n : n + 1] == ["bias"]), None)) is not None:
+        columns[bias] = columns.pop(bias)  # last, wherever it stood
     for column, numbers in columns.items():
         if numbers is None:
             raise InputError(f"Column {column + 1} of {path} does not hold numbers.")
@@ -30,7 +33,7 @@ def read_weights(path: Path, height: int, width: int) -> list[list[float]]:
             column = list(columns)[row.index(None)]
             raise InputError(f"Row {number} of {path} has no number in column {column + 1}.")
     filled = [[each or 0.0 for each in row] for row in rows.values()]
-    if 0 not in columns or len(top) <= width or not _counts([row[0] for row in filled]):
+    if next(iter(columns)) or len(top) <= width or not _counts([row[0] for row in filled]):
         return filled
     if has_blank_corner or len(top) > width + 1:
         return [row[1:] for row in filled]

@@ -105,6 +105,7 @@ def test_other_commands_say_that_they_take_no_vector_function(command, tmp_path)
         ("1.5,2,3\n4,5,-6\n", [0, 0]),
         ("1.5,2,3,7\r\n\r\n4,5,-6,8", [7, 8]),
         ("\ufeffMy layer;;;;\nneuron;a;b;c;bias\nleft;1,5;2;3;7\nright;4;5;-6;8\n;;;;\n", [7, 8]),
+        ("Bias,a,b,c\n0,1.5,2,3\n1,4,5,-6\n", [0, 1]),
         (",0,1,2\n0,1.5,2,3\n1,4,5,-6\n", [0, 0]),
     ],
 )
