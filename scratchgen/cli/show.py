@@ -16,7 +16,7 @@ from scratchgen.formula.vectors.dense import DenseLayer
 @click.command("show", cls=common.TakesFormulas)
 @click.argument("spec", metavar="ACTIVATION")
 @click.argument("inputs", metavar="[X]...", nargs=-1)
-@click.option("--lists", is_flag=True, help="Show the two list blocks too. They are long.")
+@click.option("--lists", is_flag=True, help="Show the fast list blocks, as built. They are long.")
 @click.option("--python", is_flag=True, help="Print it as a PyTorch function instead.")
 @common.learn_option
 @common.name_option

@@ -41,9 +41,11 @@ _LONGEST_TRIED = 64
 
 
 def blocks_text(activation: Function, *, lists: bool = False) -> str:
-    """An activation's two blocks for one value, or else all blocks, in scratchblocks notation."""
+    """In scratchblocks notation. Only with `lists` does it have the long, fast loops."""
     if isinstance(activation, Activation):
         return scratchblocks(compiled(activation, lists=lists).scripts())
+    if isinstance(activation, VectorFunction):
+        return scratchblocks(replace(compiled_vector(activation), is_plain=not lists).scripts())
     return scratchblocks(compiled_function(activation).scripts())
 
 

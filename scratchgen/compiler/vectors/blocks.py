@@ -114,6 +114,7 @@ class VectorBlocks(ListBlocks):
     forward_form: Form
     backward_form: Form
     renamed: Renamed = ()
+    is_plain: bool = False  # with only the loops that do one item a turn, for reading
 
     def scripts(self, binding: Binding = UNBOUND, *, on_stage: bool = False) -> list[Script]:
         return [self.script(each, Guards(each, not on_stage)) for each in self.records(binding)]
@@ -133,7 +134,11 @@ class VectorBlocks(ListBlocks):
         kept = names.kept_input if is_forward else names.kept_gradient
         keeping = () if kept == given else loops.copy(kept, given, names.turns)
         form = self.forward_form if is_forward else self.backward_form
-        body = guards.before() if guards else (), keeping, on_lists(record, form, guards)
+        body = (
+            guards.before() if guards else (),
+            keeping,
+            on_lists(record, form, guards, is_plain=self.is_plain),
+        )
         return define(record.signature, body, comment=list_comment(record))
 
     def forward(self, row: Row, take: Take) -> Stack:
@@ -150,7 +155,9 @@ class VectorBlocks(ListBlocks):
         return statements(results, row, Names(self.function.name), is_fast=form.is_fast)
 
 
-def on_lists(record: ListRecord, form: Form, guards: Guards | None = None) -> Stack:
+def on_lists(
+    record: ListRecord, form: Form, guards: Guards | None = None, *, is_plain: bool = False
+) -> Stack:
     """All that a form computes, from the record's lists into its lists, a row at a time."""
     function, names = record.function, record.names
     assert isinstance(function, VectorFunction)
@@ -196,9 +203,9 @@ def on_lists(record: ListRecord, form: Form, guards: Guards | None = None) -> St
         results += _results(function, form, main, lambda value, _: written.add(value), fills)
     is_tuned = guards is not None and record.role == "forward"
     body = statements(results, replace(row, is_tuned=is_tuned), names, is_fast=form.is_fast)
-    if guards and loops.count_blocks(body) > _MOST_FOR_TURBOWARP:
+    if is_plain or (guards and loops.count_blocks(body) > _MOST_FOR_TURBOWARP):
         plain = statements(results, replace(row, unroll=False), names, is_fast=form.is_fast)
-        body = stack(if_else(loops.IS_COMPILED, plain, body))
+        body = plain if is_plain else stack(if_else(loops.IS_COMPILED, plain, body))
     if not size:
         return body
     left = names.variable("row count")
