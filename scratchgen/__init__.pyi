@@ -11,6 +11,8 @@ from .compiler.driver import compiled as compiled
 from .compiler.pytorch import python_text as python_text
 from .compiler.verify.verdict import BlockReport as BlockReport
 from .compiler.verify.whole_file import check as check
+from .diagnosis.diagnose import Diagnosis as Diagnosis
+from .diagnosis.diagnose import diagnose as diagnose
 from .edit.add import Added as Added
 from .edit.add import Layer as Layer
 from .edit.add import add as add

@@ -18,6 +18,7 @@ COMMANDS = {
     "list": "List the catalogue of activations.",
     "show": "Show an activation's formula, derivative, blocks and values.",
     "run": "Run a Scratch project without a browser.",
+    "diagnose": "Watch a network train, and say whether it learns rightly.",
     "add": "Put activation blocks into your own project.",
     "inspect": "Find the activations that a project already computes.",
     "swap": "Replace a project's activation, forward and backward.",

@@ -21,7 +21,8 @@ _REFERENCES = 6
 
 class Group(NamedTuple):
     site: Site
-    depth: int
+    depth: int  # 0 outside the layers
+    is_bias: bool
 
 
 class Point(NamedTuple):
@@ -41,6 +42,9 @@ class Fit:
     size: float = 0.0  # of the largest gradient
     wrong: list[Point] = field(default_factory=list)
     error: float = 0.0  # the largest, as a share of the largest change
+
+    def condemn(self) -> None:
+        self.wrong = [point for point in self.points if point.change]
 
     @property
     def is_still(self) -> bool:
@@ -122,10 +126,32 @@ def compare_rates(fits: Iterable[Fit], *, roughly: bool) -> bool:
 
     # A schedule that covers few steps contradicts little.
     usable = [each for each in schedules if 2 * len(each) >= len(steady)]
-    best = min(usable, key=lambda schedule: len(misfits(schedule)))
+    depths = sorted({group.depth for group in series}, reverse=True)
+
+    def misfits_by_layer(schedule: Mapping[int, float]) -> list[int]:
+        """From the last, since a fault there spoils the layers below, and never the reverse."""
+        counts = Counter(odd[0].group.depth for odd in misfits(schedule))
+        return [counts[depth] for depth in depths]
+
+    best = min(usable, key=misfits_by_layer)
     for each in (each for odd in misfits(best) for each in odd):
-        each.wrong = [point for point in each.points if point.change]
+        each.condemn()
+    if not roughly:
+        _compare_neurons(each for by_step in series.values() for each in by_step.values())
     return best is steady
+
+
+def _compare_neurons(fits: Iterable[Fit]) -> None:
+    """Those of a layer share a rate, even where each has its own blocks."""
+    layers: dict[tuple[int, bool, int], list[Fit]] = defaultdict(list)
+    for each in fits:
+        if each.group.depth:
+            layers[each.group.depth, each.group.is_bias, each.step].append(each)
+    for layer in layers.values():
+        usual = _commonest(sorted(each.rate or 0 for each in layer))
+        for each in layer:
+            if not is_near(each.rate or 0, usual):
+                each.condemn()
 
 
 def _out_of_turn(

@@ -44,6 +44,11 @@ def only_shortens(entry: Entry) -> bool:
     )
 
 
+def is_literal(entry: Entry) -> bool:
+    """Whether it is typed into its block."""
+    return entry.op is Op.CONSTANT and entry.site.node.op is Op.CONSTANT
+
+
 def parents(entry: Entry) -> list[Entry]:
     return [each for each in (entry.a, entry.b) if each is not None]
 

@@ -1,6 +1,7 @@
 """Holds each step's updates to the true gradient of a loss, or of what the last layer implies."""
 
 import math
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Mapping
@@ -11,17 +12,21 @@ from itertools import chain
 from scratchgen.diagnosis import last_layer
 from scratchgen.diagnosis.fit import EXACT, Fit, Group, Point, compare_rates, excuse_drift, fit
 from scratchgen.diagnosis.flow import Flow
-from scratchgen.diagnosis.gradients import ancestors, parents, sweep
+from scratchgen.diagnosis.gradients import ancestors, is_nan, parents, sweep
 from scratchgen.diagnosis.last_layer import Seed, UsualLoss
 from scratchgen.diagnosis.neurons import find_neurons, forward_terms
 from scratchgen.diagnosis.optimiser import Changes
 from scratchgen.diagnosis.steps import Step, often_revised
 from scratchgen.diagnosis.unlearnt import unlearnt_weights
+from scratchgen.program.ir import Op
 from scratchgen.program.symbols import Place
-from scratchgen.runtime.backends.tape import Cell, Entry, Store
+from scratchgen.runtime.backends.tape import Cell, Entry, Site, Store
 
-_LOSS_NAME = re.compile(r"loss|cost|err|mse|entropy", re.IGNORECASE)
+LOSS_NAME = re.compile(r"loss|cost|err|mse|entropy", re.IGNORECASE)
 _CANDIDATES = 6
+_HUGE = 1e9
+_NO_ROLE = 0, False  # a depth, and whether it is a bias
+_PARALLEL = 1 - 1e-7
 
 Gradient = dict[Entry, float]
 
@@ -47,7 +52,7 @@ class Judge:
 
     def __post_init__(self) -> None:
         self.changes = [Changes(self.flow, step) for step in self.flow.steps]
-        self._often = often_revised(self.flow.learners)
+        self.often = often_revised(self.flow.learners)
         self._sites = {
             cell: next((each for each in revisions if each.adds), revisions[0]).new.site
             for cell, revisions in self.flow.learners.weights.items()
@@ -85,7 +90,7 @@ class Judge:
     def _choose_loss(self) -> Place | None:
         """The result that the most updates follow. A name only settles a tie."""
         flow = self.flow
-        named = {place for place in flow.results if _LOSS_NAME.search(place.name)}
+        named = {place for place in flow.results if LOSS_NAME.search(place.name)}
         ranked = sorted(
             (place for place in flow.results if place in named or place in flow.measures),
             key=lambda place: (
@@ -116,21 +121,22 @@ class Judge:
             sums = dict.fromkeys((each.sum for each in step.neurons if each.is_last), 1.0)
             found.append(list(last_layer.seeds(flow, step, changes, self._sweep(step, sums))))
         followed, goes_down = last_layer.usual_loss(flow, chain(*found)) or (None, True)
-        if own and not followed:
-            return self._blame_outputs(own, found)
-        if own and (own.is_steady or not own.wrong) and not self._last_is_wrong(own):
-            self.followed = None if own.is_steady else followed
-            return own
-        self.followed = followed
         sign = 1 if goes_down else -1
+        if own:
+            cosines = [sign * each for each in map(_cosine, found, own.gradients) if each]
+            if len(found[0]) > 1 and min((sign * each for each in cosines), default=1) > _PARALLEL:
+                return own
+            if not followed or sum(each > 0 for each in cosines) < 0.95 * len(cosines):
+                # The two pull towards different targets, unless the variable is minus the loss.
+                if not (followed and max(cosines) < -_PARALLEL):
+                    return self._blame_outputs(own, found)
+            elif min(cosines, default=1) > _PARALLEL:
+                return own
+        self.followed = followed
         return self._held_to([
             self._sweep(step, {seed.neuron.sum: sign * seed.gradient for seed in seeds})
             for step, seeds in zip(flow.steps, found, strict=True)
         ])  # fmt: skip
-
-    def _last_is_wrong(self, judgement: Judgement) -> bool:
-        deepest = max((each.group.depth for each in judgement.fits), default=0)
-        return any(each.group.depth == deepest for each in judgement.wrong)
 
     def _blame_outputs(self, own: Judgement, found: list[list[Seed]]) -> Judgement:
         """One output's wrong slope only makes the rate wander, as a schedule would."""
@@ -146,7 +152,7 @@ class Judge:
         )
         if not own.wrong and not is_smoothed and rates and max(rates) > 1.1 * min(rates):
             for each in own.fits:
-                each.wrong = [point for point in each.points if point.change]
+                each.condemn()
             return Judgement(own.gradients, own.fits, own.is_steady)
         return own
 
@@ -167,17 +173,18 @@ class Judge:
 
     def _held_to(self, gradients: list[Gradient]) -> Judgement:
         flow, fits = self.flow, list[Fit]()
-        depths: dict[Cell, int] = {}
+        roles: dict[Cell, tuple[int, bool]] = {}
         for neuron in (each for step in flow.steps for each in step.neurons):
-            for term in neuron.terms:
-                depths[term.weight.cell] = max(neuron.depth, depths.get(term.weight.cell, 0))
+            for weight, given, _ in neuron.terms:
+                if neuron.depth > roles.get(weight.cell, _NO_ROLE)[0]:
+                    roles[weight.cell] = neuron.depth, given is None
         for number, (step, gradient) in enumerate(zip(flow.steps, gradients, strict=True)):
-            if gradient:
+            if gradient and not self._is_lost(step, gradient):
                 # Where a sum falls exactly on a kink, either slope is right.
                 kinks = (each.sum for each in step.neurons if each.at_kink)
                 below = ancestors(kinks, 0, _Before(step.start, flow.versions))
                 unsure = {flow.versions[each].cell for each in below if each in flow.versions}
-                fits += self._fits(number, self._by_cell(gradient), depths, unsure)
+                fits += self._fits(number, self._by_cell(gradient), roles, unsure)
         for each in fits:
             if each.error > EXACT and not each.wrong and not self._drifts:
                 self._look_closer(each)
@@ -191,12 +198,22 @@ class Judge:
 
         That is the usual way to learn one, and leaves the gradients only nearly true.
         """
-        return bool(self._often) and any(
-            version.cell.place in self._often
+        return bool(self.often) and any(
+            version.cell.place in self.often
             for step in self.flow.steps
             for _, version in self.too_new(
-                step, {c for c in step.updates if c.place not in self._often}
+                step, {c for c in step.updates if c.place not in self.often}
             )
+        )
+
+    def _is_lost(self, step: Step, gradient: Gradient) -> bool:
+        """Whether its numbers have overflowed, or nearly, so that no gradient is the true one."""
+        if any(math.isinf(each.number) for each in step.losses):
+            return True
+        return any(abs(each.before.number) > _HUGE for each in step.updates.values()) or any(
+            is_nan(each) and any(math.isinf(parent.number) for parent in parents(each))
+            for each in gradient
+            if not each.number and each.op is not Op.MODULO
         )
 
     def _look_closer(self, found: Fit) -> None:
@@ -210,24 +227,32 @@ class Judge:
         self,
         number: int,
         slopes: Mapping[Cell, float],
-        depths: Mapping[Cell, int],
+        roles: Mapping[Cell, tuple[int, bool]],
         unsure: Container[Cell],
     ) -> Iterator[Fit]:
-        changes, groups = self.changes[number], defaultdict[Group, list[Point]](list)
-        updates = self.flow.steps[number].updates
+        changes, updates = self.changes[number], self.flow.steps[number].updates
+        groups: dict[tuple[Site, tuple[int, bool]], list[Point]] = defaultdict(list)
         for cell, site in self._sites.items():
             if (cell in slopes or cell in updates) and cell not in unsure:
                 point = Point(cell, slopes.get(cell, 0.0), changes.of(cell))
                 if math.isfinite(point.gradient + point.change):
-                    groups[site, depths.get(cell, 0)].append(point)  # type: ignore[index]
+                    groups[site, roles.get(cell, _NO_ROLE)].append(point)
         largest = max(filter(math.isfinite, map(abs, slopes.values())), default=0.0)
-        for key, points in groups.items():
-            found = fit(Group(*key), number, points, largest)
+        for (site, role), points in groups.items():
+            found = fit(Group(site, *role), number, points, largest)
             if found.wrong:  # the loss may have the weights' decay in it
                 whole = [each._replace(change=changes.plain(each.cell)) for each in points]
-                second = fit(Group(*key), number, whole, largest)
+                second = fit(found.group, number, whole, largest)
                 found = found if second.wrong or len(points) == 1 else second
             yield found
+
+
+def _cosine(seeds: list[Seed], gradient: Gradient) -> float:
+    """Between the last layer's gradient as its updates imply it, and as the loss has it."""
+    claimed = [seed.gradient for seed in seeds]
+    true = [gradient.get(seed.neuron.sum, 0.0) for seed in seeds]
+    size = math.hypot(*claimed) * math.hypot(*true)
+    return sum(map(operator.mul, claimed, true)) / size if 0 < size < math.inf else 0.0
 
 
 @dataclass

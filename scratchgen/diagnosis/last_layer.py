@@ -2,14 +2,14 @@
 
 import math
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from statistics import median
 from typing import Literal, NamedTuple
 
 from scratchgen.diagnosis.fit import is_near
 from scratchgen.diagnosis.flow import Flow
-from scratchgen.diagnosis.gradients import ADD, SUBTRACT, parents, slope_between
+from scratchgen.diagnosis.gradients import ADD, SUBTRACT, is_literal, parents, slope_between
 from scratchgen.diagnosis.optimiser import Changes, Product
 from scratchgen.diagnosis.steps import Neuron, Step, Term
 from scratchgen.runtime.backends.tape import Cell, Entry, origin
@@ -85,21 +85,26 @@ def _input(term: Term) -> float:
 def usual_loss(flow: Flow, found: Iterable[Seed]) -> tuple[UsualLoss, bool] | None:
     """The well-known loss that all the seeds are the gradient of, and whether they go down it."""
     readings = [
-        dict(_readings(flow, seed))
+        {loss: sign for _, loss, sign in sorted(_readings(flow, seed), reverse=True)}
         for seed in found
-        if seed.factors and 1e-9 < abs(seed.gradient) < math.inf
+        if seed.factors
+        and 1e-9 < abs(seed.gradient) < math.inf
+        and abs(seed.neuron.sum.number) < 20
     ]
     loss: UsualLoss
     for loss in ("squared error", "cross-entropy"):
-        if readings and all(loss in each for each in readings):
-            scales = [each[loss] for each in readings]
-            if all(is_near(scale, scales[0]) for scale in scales):
-                return loss, scales[0] > 0
+        # An output that is nearly 1 has lost the digits of its slope.
+        signs = Counter(each[loss] for each in readings if loss in each)
+        if signs and max(signs.values()) >= 0.9 * len(readings):
+            return loss, signs[1] > signs[-1]
     return None
 
 
-def _readings(flow: Flow, seed: Seed) -> Iterator[tuple[UsualLoss, float]]:
-    """Each way to see it as an error times a slope, with the scale that would be left over."""
+def _readings(flow: Flow, seed: Seed) -> Iterator[tuple[float, UsualLoss, float]]:
+    """Each way to see it as an error times a slope: how far-fetched, and 1 if down that loss.
+
+    Near a half, each factor of `(y - 0) * y * (1 - y)` could pass for the error.
+    """
     for n, error in enumerate(seed.factors):
         source, others = origin(error), seed.factors[:n] + seed.factors[n + 1 :]
         outputs = [each for each in parents(source) if flow.is_active(each)]
@@ -110,6 +115,7 @@ def _readings(flow: Flow, seed: Seed) -> Iterator[tuple[UsualLoss, float]]:
         rest = abs(math.prod(each.number for each in others) / slope)
         output = outputs[0].number if is_difference else error.number
         if not others and is_near(abs(slope), output * (1 - output)):
-            yield "cross-entropy", sign
-        if is_near(rest, 1) or (is_difference and any(is_near(rest, x) for x in (0.5, 2))):
-            yield "squared error", sign
+            yield 0, "cross-entropy", sign
+        if is_near(rest, 1):
+            has_target = is_difference and not any(map(is_literal, parents(source)))
+            yield abs(rest - 1) + 1e-9 * (not has_target), "squared error", sign

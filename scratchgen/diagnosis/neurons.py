@@ -1,6 +1,6 @@
 """The weighted sums of a forward pass, and what each one's activation makes of it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
 from statistics import median
 
@@ -21,38 +21,28 @@ def forward_terms(
     They are made by the blocks that read weights first. Where the loss shows the `forward` pass,
     this adds only the neurons that it does not reach, being switched off.
     """
-    versions, terms = flow.versions, []
-    for entry in flow.entries[step.start : step.end]:
-        if entry.op is MULTIPLY and (a := entry.a) and (b := entry.b):
-            if a in versions:
-                terms.append(Term(versions[a], b, entry))
-            elif b in versions:
-                terms.append(Term(versions[b], a, entry))
-            elif a in unlearnt or b in unlearnt:
-                terms.append(
-                    Term(unlearnt[a], b, entry) if a in unlearnt else Term(unlearnt[b], a, entry)
-                )
+    weights, terms = {**unlearnt, **flow.versions} if unlearnt else flow.versions, []
     readers: dict[Cell, Site] = {}
-    votes: Counter[Site] = Counter()
-    for weight, _, entry in terms:
+    votes: dict[Site, int] = defaultdict(int)
+    for entry in flow.entries[step.start : step.end]:
+        a, b = entry.a, entry.b
+        if a is None or b is None or (a not in weights and b not in weights):
+            continue
+        if a not in flow.versions and b in weights:
+            a, b = b, a
+        if entry.op is MULTIPLY:
+            terms.append(Term(weights[a], b, entry))
         if flow.feeds[entry.time]:
-            votes[entry.site] += (
-                1 if readers.setdefault(weight.cell, entry.site) is entry.site else -1
-            )
-    return {
-        term.entry: term
-        for term in terms
-        if (forward is not None and term.entry in forward)
-        or (
-            votes[term.entry.site] >= 0
-            and term.entry.site in votes
-            and (
-                forward is None
-                or term.input in forward
-                or not flow.is_active(term.input or term.entry)
-            )
-        )
-    }
+            is_first = readers.setdefault(weights[a].cell, entry.site) is entry.site
+            votes[entry.site] += 1 if is_first else -1
+
+    def is_forward(_: Store, given: Entry | None, entry: Entry) -> bool:
+        if forward is None:
+            return votes.get(entry.site, -1) >= 0
+        has_fit_input = given is None or given in forward or not flow.is_active(given)
+        return entry in forward or (votes.get(entry.site, -1) >= 0 and has_fit_input)
+
+    return {term.entry: term for term in terms if is_forward(*term)}
 
 
 def find_neurons(

@@ -40,9 +40,9 @@ class Changes:
         self._forgotten: set[Entry] = {update.before for update in step.updates.values()}
         self._again: dict[Entry | None, float] = dict.fromkeys(self._forgotten, 0.0)
         self._divisors: set[Entry | None] = set()
-        self.hoarded: set[Entry] = set()  # memory of earlier steps that never fades
-        self._forget_memory()
-        self._work_again()
+        if flow.learners.enough == MANY:  # with fewer weights, the forward pass too is private
+            self._forget_memory()
+            self._work_again()
 
     def of(self, cell: Cell) -> float:
         update = self._step.updates.get(cell)
@@ -59,7 +59,7 @@ class Changes:
             found = self._expand(update.after, update, forward)
         return [each for each in found if any(map(self._flow.is_active, each.factors))]
 
-    def _is_private(self, entry: Entry) -> bool:
+    def is_private(self, entry: Entry) -> bool:
         """Whether it serves one weight: only its update, or its momentum and its squares."""
         return 0 < len(self._flow.learners.reach[entry.time]) < MANY
 
@@ -67,26 +67,25 @@ class Changes:
         step = self._step
         for chain in self._flow.learners.others.values():
             within = [each for each in chain if step.start <= each.new.time < step.end]
-            if within and self._is_private(old := within[0].old):
+            if within and self.is_private(old := within[0].old):
                 if any(each.kept < 1 for each in within):
                     self._again[old] = 0.0
                     self._forgotten.add(old)
-                else:
+                else:  # a total that never fades is a slip, unless it goes under the root
                     self._again[old] = old.number
-                    self.hoarded.add(old)
 
     def _work_again(self) -> None:
         again, flow = self._again, self._flow
         for entry in flow.entries[self._step.start : self._step.end]:
             a, b = entry.a, entry.b
             if entry.op is SET:
-                if entry.within.a and (whole := unclipped(entry)) and self._is_private(whole):
+                if entry.within.a and (whole := unclipped(entry)) and self.is_private(whole):
                     again[entry] = again.get(whole, whole.number)
-                elif a in again and (flow.versions.get(entry) is entry or self._is_private(entry)):
+                elif a in again and (flow.versions.get(entry) is entry or self.is_private(entry)):
                     again.setdefault(entry, again[a])
                     if a in self._divisors:
                         self._divisors.add(entry)
-            elif (a in again or b in again) and a and self._is_private(entry):
+            elif (a in again or b in again) and a and self.is_private(entry):
                 value = self._unary(entry, a) if b is None else self._binary(entry, a, b)
                 if value is not None:
                     again[entry] = value
@@ -130,7 +129,7 @@ class Changes:
             a = (entry in self._again and unclipped(entry)) or a
             is_leaf = a.op is Op.CONSTANT or not self._flow.is_active(entry)
             return whole if is_leaf else self._expand(a, update, forward)
-        is_sum = op in (ADD, SUBTRACT) and self._is_private(entry)
+        is_sum = op in (ADD, SUBTRACT) and self.is_private(entry)
         is_share = op is DIVIDE and b and (b in self._divisors or not self._flow.is_active(b))
         if b is None or not (is_sum or is_share or op is MULTIPLY):
             return whole

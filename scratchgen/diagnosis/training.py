@@ -1,6 +1,7 @@
 """A few recorded steps of training, with a verdict on each list and variable of weights."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,6 +37,10 @@ class Weights:
     name: str
     count: int
     verdict: Verdict
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.verdict in ("wrong", "not updated")
 
 
 @dataclass
@@ -154,9 +159,9 @@ def _give_verdicts(training: Training, judge: Judge, judgement: Judgement) -> No
     needed = {
         store.cell: store
         for step in flow.steps
-        if not any(neuron.at_kink for neuron in step.neurons)
+        for is_smooth in [not any(neuron.at_kink for neuron in step.neurons)]
         for entry, store in judge.unlearnt.items()
-        if abs(step.gradient.get(entry, 0.0)) > 1e-9
+        if flow.is_active(store) or (is_smooth and abs(step.gradient.get(entry, 0.0)) > 1e-9)
     }
     training.idle = list(needed.values())
     for store in training.idle:
@@ -166,12 +171,24 @@ def _give_verdicts(training: Training, judge: Judge, judgement: Judgement) -> No
         for step in flow.steps
         for entry in step.gradient.keys() & flow.versions.keys()
     } | {term.weight.cell.place for step in flow.steps for n in step.neurons for term in n.terms}
+    cells = {cell for cell in cells if cell.place in used or verdicts[cell.place] or not used}
+    training.weights = listed(training.tape, cells, lambda place: _worst(verdicts[place]))
+
+
+def listed(tape: Tape, cells: Set[Cell], verdict: Callable[[Place], Verdict]) -> list[Weights]:
+    """In the project's order."""
     counts = Counter(cell.place for cell in cells)
-    training.weights = [
-        Weights(place, sprite.name, place.name, counts[place], _worst(verdicts[place]))
-        for sprite in training.tape.program.sprites
+    # Those that nothing touched, such as the weights of a blank pixel, count in a list of weights.
+    for place, items in tape.lists:
+        stores = [each for each in items if type(each) is Store] if place in counts else []
+        others = [each for each in stores if each.cell not in cells]
+        if stores and not any(each.uses or each.old for each in others):
+            counts[place] += len(items) - 1 - len(stores) + len(others)
+    return [
+        Weights(place, sprite.name, place.name, counts[place], verdict(place))
+        for sprite in tape.program.sprites
         for place in sprite.places
-        if place in counts and (place in used or verdicts[place] or not used)
+        if place in counts
     ]
 
 

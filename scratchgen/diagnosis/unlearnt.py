@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from scratchgen.diagnosis.flow import Flow
-from scratchgen.diagnosis.gradients import MULTIPLY, SET, parents
+from scratchgen.diagnosis.gradients import MULTIPLY, SET, is_literal, parents
 from scratchgen.diagnosis.neurons import find_neurons
 from scratchgen.diagnosis.steps import Neuron, Step, Term
 from scratchgen.program.ir import Op
@@ -19,6 +19,7 @@ def unlearnt_weights(flow: Flow) -> dict[Entry, Store]:
     places = {cell.place for cell in flow.learners.weights}
     if len(steps) > 1:
         places |= {cell.place for cell, count in counts.items() if count == len(steps)}
+    places -= {total.cell.place for total in flow.learners.uncleared}
     found: dict[Entry, Store] = {}
     cells: set[Cell] = set()
     for step, stores in zip(steps, inherited, strict=True):
@@ -60,11 +61,10 @@ def _used_as_weights(flow: Flow, step: Step, stores: dict[Entry, Store]) -> Iter
         return factor in stores, (used[-1] - used[0]) / (len(used) - 1) if used[1:] else step.end
 
     terms = {term.entry: term for neuron in step.neurons for term in neuron.terms if term.input}
-    passes = Counter(term.weight.cell for term in terms.values())
+    passes = Counter(term.weight.cell for term in terms.values() if term.entry in step.gradient)
     for entry in products:
         other, weight = sorted(parents(entry), key=weightiness)
-        is_literal = other.op is Op.CONSTANT and other.site.node.op is Op.CONSTANT
-        if other not in flow.versions and not is_literal:
+        if other not in flow.versions and not is_literal(other):
             terms[entry] = Term(stores[weight], other, entry)
     uses: Counter[Cell] = Counter()
     added_in: dict[Cell, set[int]] = defaultdict(set)

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
-from scratchgen.diagnosis.gradients import MULTIPLY, SET, ancestors, parents
+from scratchgen.diagnosis.gradients import MULTIPLY, SET, ancestors, is_literal, parents
 from scratchgen.diagnosis.revisions import Revision
-from scratchgen.program.ir import Op
 from scratchgen.runtime.backends.tape import Cell, Entry, Site, Store
 
 MANY = 3  # cells, its own among them
@@ -37,6 +36,8 @@ class Learners:
 
 
 def find_learners(entries: list[Entry], chains: Mapping[Cell, list[Revision]]) -> Learners:
+    uncleared = [chains[cell][-1].new for cell in chains if _is_weighted_sum(chains, cell)]
+    chains = {cell: chain for cell, chain in chains.items() if chain[-1].new not in uncleared}
     held = {
         store: cell
         for cell, chain in chains.items()
@@ -51,9 +52,6 @@ def find_learners(entries: list[Entry], chains: Mapping[Cell, list[Revision]]) -
         for cell, chain in chains.items()
         if any(each.new.site in sites for each in chain)
     }
-    uncleared = [
-        weights.pop(cell)[-1].new for cell in list(weights) if _is_weighted_sum(weights, cell)
-    ]
     others = {cell: chain for cell, chain in chains.items() if cell not in weights}
     learners = Learners(weights, others, reach, enough, uncleared=uncleared)
     learners.versions = with_copies(entries, (store for store in held if held[store] in weights))
@@ -105,21 +103,23 @@ def _is_fed_back(new: Store, held: Mapping[Store, Cell], *, is_alone: bool) -> b
         return any(
             entry.op is MULTIPLY
             and new.old in parents(entry)
-            and all(each.op is not Op.CONSTANT for each in parents(entry))
+            and not any(map(is_literal, parents(entry)))
             and entry not in parents(new.a or new)
             for entry in near
         )
     return len(near) == _NEAR or any(each in held and held[each] is not new.cell for each in near)  # type: ignore[index]
 
 
-def _is_weighted_sum(weights: Mapping[Cell, list[Revision]], cell: Cell) -> bool:
-    """Whether it gathers products of several weights, each a factor as it stands."""
+def _is_weighted_sum(chains: Mapping[Cell, list[Revision]], cell: Cell) -> bool:
+    """Whether a variable gathers products of several revised cells, and is read in between."""
+    if cell.index or all(each.old.uses < 2 for each in chains[cell]):
+        return False
     factors = set()
-    for new, old, _, _ in weights[cell][:8]:
+    for new, old, _, _ in chains[cell][:8]:
         added = [each for each in parents(new.a or new) if each is not old]
-        if len(added) != 1 or added[0].op is not MULTIPLY or old.uses == 0:
+        if len(added) != 1 or added[0].op is not MULTIPLY or added[0].a is added[0].b:
             return False
         factors |= {
-            each.cell for each in parents(added[0]) if type(each) is Store and each.cell in weights
+            each.cell for each in parents(added[0]) if type(each) is Store and each.cell in chains
         }
     return len(factors - {cell}) > 1

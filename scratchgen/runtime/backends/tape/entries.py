@@ -99,6 +99,8 @@ class Tape:
     notes: list[str] = field(default_factory=list)  # the run's
     # The first few operations at each site whose result was Infinity or NaN.
     overflows: list[Entry] = field(default_factory=list)
+    # The lists that were used, as the run left them: a blank, then values and stores.
+    lists: list[tuple[Place, list[Value | Store]]] = field(default_factory=list)
     forgotten: int = 0  # entries
 
     def forget(self) -> None:

@@ -123,7 +123,7 @@ class TapePrinter(Printer):
                 return f"{self.place(place)} = {self._entry(node.args[0])}"
         elif op is Op.SET and self._holds_entries(place):
             name, value = self.place(place), self._entry(node.args[0])
-            return f"{name} = {self._recorded(recorder.set, self._site(node), name, value)}"
+            return f"{name} = {self._recorded(recorder.set, self._site(node), value, name)}"
         elif op in (Op.APPEND, Op.REPLACE, Op.INSERT):
             writers = {Op.APPEND: recorder.append, Op.REPLACE: recorder.replace}
             operands = [*map(self._index, node.args[:-1]), self._entry(node.args[-1])]

@@ -46,7 +46,7 @@ class Recorder:
         self._review, self._next_review = review, 0
         self._overflows: Counter[Site] = Counter()
         self._paths: dict[tuple[int, object], int] = {}
-        self._cells: dict[int, tuple[Items, dict[int, Cell]]] = {}
+        self._cells: dict[int, dict[int, Cell]] = {}
 
     def constant(self, site: Site, value: Any, within: Scope) -> Entry:
         if isinstance(value, Entry):
@@ -137,10 +137,10 @@ class Recorder:
         if not place:
             return self.constant(site, found, within)
         store = items[place] = self.saved(site, site.node.data, found, within, place)
-        self._cells_of(items)[place] = store.cell
+        self._cells_of(site, items)[place] = store.cell
         return store
 
-    def set(self, site: Site, old: Any, value: Entry, within: Scope, index: int = 0) -> Store:
+    def set(self, site: Site, value: Entry, old: Any, within: Scope, index: int = 0) -> Store:
         store, entries = Store(), self._entries
         if type(old) is not Store:
             cell, old = Cell(site.node.data, index), None
@@ -169,9 +169,9 @@ class Recorder:
     ) -> None:
         if place := _position(world, items, index):
             old = items[place]
-            items[place] = store = self.set(site, old, value, within, place)
+            items[place] = store = self.set(site, value, old, within, place)
             if store.old is None:
-                self._cells_of(items)[place] = store.cell
+                self._cells_of(site, items)[place] = store.cell
 
     def append(self, site: Site, world: World, items: Items, value: Entry, within: Scope) -> None:
         rules.append(world, items, self._put(site, items, len(items), value, within))
@@ -184,15 +184,16 @@ class Recorder:
 
     def _put(self, site: Site, items: Items, place: int, value: Entry, within: Scope) -> Any:
         """A list that is emptied and filled again has the same cells."""
-        cells = self._cells_of(items)
-        store = self.set(site, place in cells and cells[place].last, value, within, place)
+        cells = self._cells_of(site, items)
+        store = self.set(site, value, place in cells and cells[place].last, within, place)
         cells[place] = store.cell
         return store
 
-    def _cells_of(self, items: Items) -> dict[int, Cell]:
+    def _cells_of(self, site: Site, items: Items) -> dict[int, Cell]:
         if id(items) not in self._cells:
-            self._cells[id(items)] = items, {}  # kept, so that its id stays its own
-        return self._cells[id(items)][1]
+            self._cells[id(items)] = {}
+            self.tape.lists.append((site.node.data, items))  # so its id stays its own
+        return self._cells[id(items)]
 
     def _enter(
         self,
