@@ -8,7 +8,7 @@ import ast
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 from scratchgen.runtime.backends.wasm import layout
@@ -79,6 +79,7 @@ def wasm_type(type_: str) -> bytes:
     return F64 if type_ in ("float", "Value") else I32
 
 
+@cache
 def signature_of(function: Callable[..., Any]) -> Signature:
     definition = _definition(function)
     taken = (each.annotation for each in definition.args.args if each.arg != "world")
@@ -89,7 +90,7 @@ def signature_of(function: Callable[..., Any]) -> Signature:
 @cache
 def is_small(function: Callable[..., Any]) -> bool:
     found = [node for line in _definition(function).body for node in ast.walk(line)]
-    is_private = function.__name__.startswith("_") and len(found) > _SMALL / 4
+    is_private = function.__name__.startswith("_") and len(found) > _SMALL / 3
     has_loop = any(isinstance(node, ast.While | ast.For) for node in found)
     return len(found) <= _SMALL and not (has_loop or is_private)
 
@@ -212,7 +213,9 @@ class Translator:
                     return Code(self._support("text_item", whole, place).code, "str")
                 return Code(self._support("list_item", whole, place).code, "Value")
             case ast.Call(function, arguments):
-                return self._call(function, [a for a in arguments if ast.unparse(a) != "world"])
+                return self._call(
+                    function, [a for a in arguments if getattr(a, "id", "") != "world"]
+                )
         raise NotImplementedError(ast.unparse(node))
 
     def _comparison(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> Code:
@@ -247,8 +250,10 @@ class Translator:
         return self._callees.named(name, self._next_local)(*map(self._value, arguments))
 
     def _global(self, node: ast.expr) -> Any:
-        first, *rest = ast.unparse(node).split(".")
-        return reduce(getattr, rest, self._function.__globals__[first])
+        if isinstance(node, ast.Attribute):
+            return getattr(self._global(node.value), node.attr)
+        assert isinstance(node, ast.Name)
+        return self._function.__globals__[node.id]
 
     def _constant(self, value: object) -> Code:
         if isinstance(value, str):

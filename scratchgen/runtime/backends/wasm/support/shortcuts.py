@@ -1,18 +1,22 @@
 """A few instructions that give a rule's result for ordinary numbers, and call it for the rest."""
 
 from scratchgen.runtime import rules
-from scratchgen.runtime.backends.wasm import requests
-from scratchgen.runtime.backends.wasm.intrinsics import as_list, is_below
+from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime.backends.wasm.intrinsics import as_list, is_below, load_double, unboxed
 from scratchgen.runtime.backends.wasm.support.heap import hasten, reach_safe_point
 from scratchgen.runtime.backends.wasm.support.lists import list_length
 from scratchgen.runtime.backends.wasm.support.texts import is_text, numeric
 from scratchgen.runtime.vm.world import World
 
 _LARGEST = 1e308
+_CASELESS = ord("A") * layout.HEADER_SIZE
 
 
 def number(value: float) -> float:
-    return value if value == value else rules.number(value)
+    if value == value:
+        return value
+    spelled = load_double(unboxed(value) + layout.NUMBER)
+    return spelled if spelled == spelled else rules.number(value)
 
 
 def not_nan(amount: float) -> float:
@@ -44,7 +48,13 @@ def _equal(left: float, right: float) -> bool:
     amount, other = left if left == left else right, right if left == left else left
     if abs(amount) < _LARGEST and is_text(other):
         return amount == numeric(other)
+    if _is_caseless_letter(left) and _is_caseless_letter(right):  # as a parser's comma and digits
+        return unboxed(left) == unboxed(right)
     return rules.equal(left, right)
+
+
+def _is_caseless_letter(value: float) -> bool:
+    return value != value and is_below(unboxed(value) - layout.LETTERS, _CASELESS)
 
 
 def find(items: int, wanted: float) -> float:
