@@ -12,6 +12,7 @@ RUNS = (
     ["networks", "--turbowarp"],
     ["transformer"],
     ["interpreter"],
+    ["long_runs"],
     ["build_cost"],
     ["editing"],
     ["commands"],

@@ -1,4 +1,4 @@
-"""The one table of blocks: their shapes, words and slots.
+"""The table of blocks: their shapes, words and slots. What they do is in `effects`.
 
 A label holds `{NAME:kind}` for each slot. The kind is one of `LITERAL_CODES`, `boolean`,
 `branch`, `broadcast`, one of `FIELD_KINDS`, or the opcode of the menu that fills the slot.
@@ -70,6 +70,7 @@ _LABELS: dict[Shape, dict[str, str]] = {
         "motion_setx": "set x to {X:number}",
         "motion_changeyby": "change y by {DY:number}",
         "motion_sety": "set y to {Y:number}",
+        "motion_setrotationstyle": "set rotation style {STYLE:choice}",
         "motion_ifonedgebounce": "if on edge, bounce",
         "looks_sayforsecs": "say {MESSAGE:text} for {SECS:number} seconds",
         "looks_say": "say {MESSAGE:text}",
@@ -101,6 +102,7 @@ _LABELS: dict[Shape, dict[str, str]] = {
         "control_clear_counter": "clear counter",
         "control_create_clone_of": "create clone of {CLONE_OPTION:control_create_clone_of_menu}",
         "sensing_askandwait": "ask {QUESTION:text} and wait",
+        "sensing_setdragmode": "set drag mode {DRAG_MODE:choice}",
         "sensing_resettimer": "reset timer",
         "data_setvariableto": "set {VARIABLE:variable} to {VALUE:text}",
         "data_changevariableby": "change {VARIABLE:variable} by {VALUE:number}",
@@ -125,6 +127,7 @@ _LABELS: dict[Shape, dict[str, str]] = {
         "control_forever": "forever {SUBSTACK:branch}",
         "control_stop": "stop {STOP_OPTION:choice}",
         "control_delete_this_clone": "delete this clone",
+        "procedures_return": "return {VALUE:text}",  # TurboWarp's
     },
     "reporter": {
         "motion_xposition": "x position",

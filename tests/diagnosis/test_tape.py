@@ -12,8 +12,8 @@ from scratchgen.runtime.recording import record
 from scratchgen.runtime.vm.values import exported
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.tree import List, Variable
+from tests.projects.random_programs import Calculations, Crowd, exactly
 from tests.runtime.making import project
-from tests.runtime.random_programs import Calculations, Crowd, exactly
 
 NETWORKS = Path(__file__).parents[1] / "projects" / "networks"
 

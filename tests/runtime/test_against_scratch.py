@@ -10,7 +10,7 @@ from scratchgen.support.errors import RunError
 from tests.judges.availability import skip_if_unavailable
 from tests.projects.cattorch_transformer import TOKENS, cattorch_transformer
 from tests.projects.hand_network import hand_network
-from tests.runtime.random_programs import Calculations, Crowd, exactly, nearly_equal
+from tests.projects.random_programs import Calculations, Crowd, Reporters, exactly, nearly_equal
 
 
 def test_behaviour_projects_say_what_they_say_in_scratch(corpus):
@@ -21,30 +21,43 @@ def test_behaviour_projects_say_what_they_say_in_scratch(corpus):
 
 
 @pytest.mark.parametrize("seed", range(100))
-def test_random_calculations(vm, seed, new_player):
+def test_random_calculations(vm, seed, each_way):
     archive = Calculations(seed).project()
-    player = new_player(archive)
-    player.run()
-    ours = player.target("Cat")
     with vm.load(archive.to_bytes()) as project:
         assert project.green_flag().ended == "done"
         theirs = project.state()["Cat"]
-    for name in ("log", "A", "B"):
-        assert exactly(ours.get_list(name)) == exactly(theirs["lists"][name])
-    assert exactly(map(ours.get, theirs["variables"])) == exactly(theirs["variables"].values())
-    pairs = zip(ours.get_list("rough"), theirs["lists"]["rough"], strict=True)
-    assert [pair for pair in pairs if not nearly_equal(*pair)] == []
+    for player in each_way(archive, seed):
+        player.run()
+        ours = player.target("Cat")
+        for name in ("log", "A", "B"):
+            assert exactly(ours.get_list(name)) == exactly(theirs["lists"][name])
+        assert exactly(map(ours.get, theirs["variables"])) == exactly(theirs["variables"].values())
+        pairs = zip(ours.get_list("rough"), theirs["lists"]["rough"], strict=True)
+        assert [pair for pair in pairs if not nearly_equal(*pair)] == []
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_custom_reporters_do_what_they_do_in_turbowarp(turbowarp, seed, each_way):
+    archive = Reporters(seed).project()
+    with turbowarp.load(archive.to_bytes()) as project:
+        assert project.green_flag().ended == "done"
+        theirs = project.state()["Cat"]["lists"]
+    for player in each_way(archive, seed):
+        player.run()
+        assert player.target("Cat").lists == theirs
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_random_scripts_take_turns_in_the_same_order(vm, seed, new_player):
-    archive = Crowd(seed).project()
-    player, finished = new_player(archive), False
-    with suppress(RunError):  # some wait for each other
-        finished = player.run().ending == "finished"
+def test_random_scripts_take_turns_in_the_same_order(vm, seed, each_way):
+    archive, results = Crowd(seed).project(), []
+    for player in each_way(archive, seed):
+        finished = False
+        with suppress(RunError):  # some wait for each other
+            finished = player.run().ending == "finished"
+        results.append((finished, exactly(player.stage.get_list("log"))))
     with vm.load(archive.to_bytes()) as project:
-        assert finished == (project.green_flag(seconds=30 if finished else 1).ended == "done")
-        assert exactly(player.stage.get_list("log")) == exactly(project.get_list("log"))
+        ended = project.green_flag(seconds=30 if finished else 1).ended
+        assert results == [(ended == "done", exactly(project.get_list("log")))] * 2
 
 
 @pytest.mark.parametrize("warp", [True, False])

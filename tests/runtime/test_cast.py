@@ -10,14 +10,14 @@ from scratchgen.runtime.vm import values
 from scratchgen.scratch import builder as b
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import List, block
-from tests.runtime.making import project
-from tests.runtime.random_programs import (
+from tests.projects.random_programs import (
     AWKWARD,
     EXACT_FUNCTIONS,
     OTHER_FUNCTIONS,
     exactly,
     nearly_equal,
 )
+from tests.runtime.making import project
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from scratchgen.scratch.sb3.archive import Archive, read_archive
 from scratchgen.scratch.sb3.decode import read_scripts
 from scratchgen.scratch.tree import List, Variable, block
 from scratchgen.support.errors import InputError, ScratchgenError
+from tests.projects.random_programs import Calculations, Crowd
 from tests.runtime.making import blocks_of, project
-from tests.runtime.random_programs import Calculations, Crowd
 
 x = Variable("x")
 GOOD = project(x.set(x + 1), b.say(x))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # a short run never imports the WebAssembly back end
     from scratchgen.runtime.backends.wasm.units import Unit
 
 # Python runs about half as long as compiling would take, counted in nodes of plans.
-_WARM_UP, _WARM_UP_PER_NODE = 4_000_000, 1_000
+_WARM_UP, _WARM_UP_PER_NODE = 2_500_000, 500
 _FIRST_REST = 200_000  # steps, for a region that was not worth its crossings. Each rest doubles.
 
 

@@ -12,7 +12,9 @@ from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.rules import parameters
 from scratchgen.scratch.effects import BlockEffects
 
-_SLOW: dict[Operation, int] = {Op.FUNCTION: 30, Op.RANDOM: 50, Op.MODULO: 10, Op.FIND: 500}
+_SLOW: dict[Operation, int] = {
+    Op.FUNCTION: 30, Op.RANDOM: 50, Op.MODULO: 10, Op.JOIN: 20, Op.FIND: 500,
+}  # fmt: skip
 
 
 class Flow(Operation):

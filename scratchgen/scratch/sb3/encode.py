@@ -166,7 +166,9 @@ class ScriptWriter:
                 reporter = self._named(content)
             case Block():
                 reporter = next(self._numbers)
-                self._block(content, parent, reporter)
+                entry = self._block(content, parent, reporter)
+                if content.signature:  # one of TurboWarp's custom reporters
+                    entry["mutation"]["return"] = "2" if kind == "boolean" else "1"
         if kind == "boolean":
             return [_BARE, reporter]
         return [_COVERED, reporter, self._shadow("", name, kind, parent)]

@@ -16,7 +16,7 @@ from scratchgen.scratch.tree import Value
 _HEADER, _BUFFER = struct.Struct("<d4i"), struct.Struct("<3i")
 _DOUBLE, _WORD, _INTS = struct.Struct("<d"), struct.Struct("<Q"), struct.Struct("<2i")
 _NAN_WORD = 0x7FF8 << 48
-_CHUNK = 1 << 16
+CHUNK = 1 << 16
 ALLOWANCE = 1 << 20  # bytes of new text between two collections, at least
 _SPECIAL: dict[int, Value] = {
     layout.NAN: values.NAN, layout.FALSE: values.FALSE, layout.TRUE: values.TRUE, layout.BLANK: "",
@@ -89,7 +89,7 @@ class TextStore:
         return values.held(self._texts.note(text) if length > LONG_TEXT else text)
 
     def more_room(self, needed: int) -> None:
-        start = self._new_chunk(size := block_size(max(needed, _CHUNK)))
+        start = self._new_chunk(size := block_size(max(needed, CHUNK)))
         self._engine.write(layout.TEXT_TOP, _INTS.pack(start, start + size))
 
     def begin_collection(self) -> None:

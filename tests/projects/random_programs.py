@@ -197,6 +197,61 @@ class Calculations:
         )
 
 
+class Reporters:
+    """TurboWarp's custom reporters, called within inputs, that change what those inputs read.
+
+    Its values are plain numbers: on awkward ones TurboWarp itself differs from Scratch.
+    """
+
+    def __init__(self, seed):
+        self.draw = random.Random(seed)
+        self.pick = self.draw.choice
+        self.callable = []
+
+    def project(self):
+        scripts = []
+        for number in range(3):
+            self.leaves = [*VARIABLES[:2], b.argument("x"), 1, 2, -3]
+            custom = b.signature(f"f{number} %s", "x", warp=self.draw.random() < 0.6)
+            leave = self.pick([block("control_stop", "this script"), self.answer()])
+            early = b.repeat(2, LOG.add(number), b.if_(self.test(), leave))
+            ending = self.pick([self.answer(), self.answer(), []])
+            scripts.append(b.define(custom, self.statement(), early, self.statement(), ending))
+            self.callable.append(custom)
+        self.leaves = [*VARIABLES[:2], 1, 2]
+        scripts.append(b.when_flag_clicked([self.statement() for _ in range(6)]))
+        return new_project(Sprite("Cat", scripts, {"p": 1, "q": 2}, {"log": [], "A": [1, 2, 3]}))
+
+    def answer(self):
+        return block("procedures_return", self.value(1))
+
+    def statement(self):
+        variable, items = self.pick(VARIABLES[:2]), LISTS[0]
+        turn = Variable(f"turn {len(self.callable)}")
+        return self.pick(
+            [
+                variable.set(self.value(2) % 7),
+                variable.change(self.value(1) % 7),
+                LOG.add(self.value(2)),
+                items.replace(self.value(1) % 3 + 1, self.value(1) % 7),
+                b.if_(self.test(), LOG.add(variable)),
+                b.repeat(self.value(1) % 3, LOG.add(variable)),
+                (turn.set(0), b.repeat_until((turn > 1) | self.test(), turn.change(1))),
+            ]
+        )
+
+    def value(self, depth):
+        if not depth:
+            return self.pick(self.leaves) + self.pick(VARIABLES[:2])
+        one, other = self.value(depth - 1), self.value(self.draw.randrange(depth))
+        calls = [one + custom(other) for custom in self.callable]
+        return self.pick([one - other, LISTS[0].item(one % 3 + 1) + other, *calls, *calls[-1:]])
+
+    def test(self):
+        one, other = (self.value(1) > self.value(0) for _ in range(2))
+        return self.pick([one, one & other, one | other])
+
+
 class Crowd:
     """Sprites, clones and broadcasts that write to one log, in the order that they run."""
 
