@@ -38,7 +38,7 @@ def measure(player: Player, name: str, length: int, rows: int, rounds: int) -> I
         theirs = Contender(sprite, "cattorch forward", "input", "output")
         require_equal(ours.forward(inputs), theirs.forward(inputs), f"{name} and {CATTORCH}")
         jobs = [Job(each.project, each.proccode) for each in (ours, theirs)]
-        our_times, their_times = player.time(jobs, rounds=rounds, sample_seconds=0.015)
+        our_times, their_times = player.time(jobs, rounds=rounds, sample_seconds=0.04)
     label = f"{name}, {rows} rows" if rows > 1 else name
     yield Result(label, length, CATTORCH, ratio(their_times, our_times), median(our_times) / rows)
 
