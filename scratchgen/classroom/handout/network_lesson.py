@@ -19,12 +19,19 @@ from scratchgen.formula.lookup import Spec
 from scratchgen.networks.net import mine
 from scratchgen.networks.net.answers import VALIDATION_ACCURACY
 from scratchgen.networks.net.model import ACTIVATION
-from scratchgen.networks.net.project import DEFAULTS, Classifier, classifier, load_examples
+from scratchgen.networks.net.project import (
+    DEFAULTS,
+    MOST_ACTIVATIONS,
+    Classifier,
+    classifier,
+    load_examples,
+)
 from scratchgen.networks.net.training import PAINTING
 from scratchgen.networks.progress import SEED
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Script, Value
+from scratchgen.support.errors import InputError
 
 USUAL = ("remoid", "relu")
 STRAIGHT = "identity"
@@ -74,6 +81,10 @@ def network_lesson(
     subjects = _subjects(specs)
     if not any(each.is_straight for each in subjects):
         subjects = _subjects(specs := [*specs, STRAIGHT])
+    if len(subjects) > MOST_ACTIVATIONS:
+        raise InputError(
+            f"This lesson holds {MOST_ACTIVATIONS - 1} activations and a straight line."
+        )
     chosen = [each.activation for each in subjects]
     project = classifier(chosen, load_examples())
     words = (spec.formula if isinstance(spec, Activation) else str(spec) for spec in specs)
