@@ -25,7 +25,10 @@ from .edit.swap import swap as swap
 from .edit.swap import swapped as swapped
 from .experiments.compare import compare as compare
 from .experiments.compare import compare_project as compare_project
-from .experiments.ranking import Comparison as Comparison
+from .experiments.results.comparison import Comparison as Comparison
+from .experiments.results.tuning import Tuning as Tuning
+from .experiments.tune import tune as tune
+from .experiments.tune import tune_project as tune_project
 from .formula.activation import Activation as Activation
 from .formula.lookup import activation as activation
 from .formula.lookup import activations as activations

@@ -27,6 +27,7 @@ COMMANDS = {
     "net": "Write a neural network that learns on the stage.",
     "gpt": "Write a small transformer that trains inside Scratch.",
     "compare": "Train with several activations, and rank them.",
+    "tune": "Search for an activation's best parameters.",
 }
 
 

@@ -6,10 +6,10 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.cli.experiment_options import model_options, progress_bar, workers_option
-from scratchgen.experiments import report
 from scratchgen.experiments.compare import SEEDS, compare_on
 from scratchgen.experiments.models import Model
-from scratchgen.experiments.ranking import Comparison
+from scratchgen.experiments.reports import comparison_report as report
+from scratchgen.experiments.results.comparison import Comparison
 from scratchgen.support.errors import RunError
 
 

@@ -13,7 +13,7 @@ from scratchgen.cli.net_options import EXAMPLE_OPTIONS, NETWORK_OPTIONS
 from scratchgen.cli.run_options import run_options
 from scratchgen.cli.transformer_options import SHAPE_OPTIONS
 from scratchgen.experiments.models import ClassifierModel, Model, ProjectModel, TransformerModel
-from scratchgen.experiments.workers import Progress
+from scratchgen.experiments.training.workers import Progress
 from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.networks.net.settings import NetSettings
 from scratchgen.runtime import RunOptions

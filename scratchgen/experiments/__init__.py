@@ -1,1 +1,1 @@
-"""Training runs that compare activations, and their statistics and reports."""
+"""`compare` and `tune`: train with several activations, and say what is more than luck."""

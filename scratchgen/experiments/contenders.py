@@ -5,7 +5,8 @@ from statistics import NormalDist
 
 from scratchgen.compiler.driver import compiled, sprite_with
 from scratchgen.compiler.names import Names, Role
-from scratchgen.experiments.ranking import Contender
+from scratchgen.experiments.models import Model, Trainable
+from scratchgen.experiments.results.comparison import Contender
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Specs
@@ -33,14 +34,12 @@ def labelled(specs: Specs) -> dict[str, Activation]:
     }
 
 
-def contender(label: str, activation: Activation) -> Contender:
-    return Contender(
-        label,
-        activation.formula,
-        *blocks_per_value(activation),
-        is_control=activation.definition is lookup.activation("identity").definition,
-        credits=tuple(activation.credits),
-    )
+def enter(
+    model: Model, label: str, activation: Activation, is_control: bool
+) -> tuple[Contender, Trainable]:
+    trainable, credits = model.build(activation), tuple(activation.credits)
+    blocks = blocks_per_value(activation)
+    return Contender(label, activation.formula, *blocks, is_control, credits), trainable
 
 
 def blocks_per_value(activation: Activation) -> tuple[float, float]:

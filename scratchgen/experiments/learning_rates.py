@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from scratchgen.experiments.models import Model
-from scratchgen.experiments.trials import SCORED, Outcome
-from scratchgen.experiments.workers import Workers
+from scratchgen.experiments.training.endings import SCORED
+from scratchgen.experiments.training.trials import Outcome
+from scratchgen.experiments.training.workers import Workers
 from scratchgen.networks.limits import SEED_LIMIT
 
 _FURTHEST = 16  # times the usual rate, or that much less

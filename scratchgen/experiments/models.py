@@ -4,12 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
 from scratchgen.compiler.names import Names
-from scratchgen.experiments.trials import Measure, Trial
+from scratchgen.experiments.training.endings import Measure
+from scratchgen.experiments.training.trials import Trial
 from scratchgen.formula.activation import Activation
 from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.settings import GptSettings
@@ -26,22 +27,26 @@ from scratchgen.support.files import FileName
 from scratchgen.support.phrases import counted, listing
 
 
+@dataclass(frozen=True)
+class Trainable:
+    """A model with one activation in it."""
+
+    project: bytes
+    subject: str  # what is trained, and what the score is
+    notes: Sequence[str] = ()
+
+
 class Model(ABC):
     measure: Measure
     options: RunOptions
-    notes: list[str]
+    takes_live = True  # whether it can read an activation's parameters from variables
     given_rate: float | None = None
     # Unless a rate is given: those to try first, each twice the last, and on how many seeds.
     rates: Sequence[float] = ()
     rate_seeds = 0
 
-    @property
     @abstractmethod
-    def subject(self) -> str:
-        """What is trained, and what the score is. Ask after the first `project`."""
-
-    @abstractmethod
-    def project(self, activation: Activation) -> bytes: ...
+    def build(self, activation: Activation) -> Trainable: ...
 
     def trial(
         self,
@@ -75,21 +80,18 @@ class TransformerModel(Model):
         self._text, self._settings = load_text(text), settings
         self.measure = Measure(VALIDATION_LOSS.name, LOSS.name)
         self.options = RunOptions(timeout=timeout)
-        self.notes = [*self._text.notes, *filter(None, [self._text.credit])]
         self._set_rates(settings, each_way=1, seeds=1)  # its seeds agree closely on the best rate
 
-    @property
-    def subject(self) -> str:
+    def build(self, activation: Activation) -> Trainable:
         settings, text = self._settings, self._text
-        return (
+        subject = (
             f"A transformer of width {settings.width}, with {counted(settings.heads, 'head')} and "
             f"{counted(settings.layers, 'layer')}, trained for {counted(settings.steps, 'step')} "
             f"on {text.name} {self._rate_words}. The score is its loss on "
             f"{counted(len(text.held_out), 'held-out line')}, in nats a character: lower is better."
         )
-
-    def project(self, activation: Activation) -> bytes:
-        return transformer(activation, self._text, self._settings).archive.to_bytes()
+        project = transformer(activation, text, settings).archive.to_bytes()
+        return Trainable(project, subject, [*text.notes, *filter(None, [text.credit])])
 
 
 class ClassifierModel(Model):
@@ -109,36 +111,34 @@ class ClassifierModel(Model):
             VALIDATION_LOSS.name, LOSS.name, accuracy=VALIDATION_ACCURACY.name, guess=guess
         )
         self.options = RunOptions(variables={PAINTING.name: 0}, timeout=timeout)
-        self.notes = list(self._examples.notes)
         self._set_rates(settings, each_way=2, seeds=3)
 
-    @property
-    def subject(self) -> str:
+    def build(self, activation: Activation) -> Trainable:
         settings, examples = self._settings, self._examples
         shape = (len(examples.scales), *settings.hidden, len(examples.classes))
         optimiser = "Adam" if settings.optimiser == "adam" else "plain descent"
         scale = settings.weight_scale
         weights = "" if scale == 1 else f" and {scale:g} times the usual first weights"
-        return (
+        subject = (
             f"A network of {'-'.join(map(str, shape))} neurons{weights}, trained for "
             f"{counted(settings.steps, 'step')} on {examples.name} by {optimiser}, "
             f"{self._rate_words}. The score is its loss on "
             f"{counted(len(examples.held_out), 'held-out example')}: lower is better, and "
             f"guessing scores {self.measure.guess:.2f}."
         )
-
-    def project(self, activation: Activation) -> bytes:
-        return classifier([activation], self._examples, self._settings).archive.to_bytes()
+        project = classifier([activation], examples, settings).archive.to_bytes()
+        return Trainable(project, subject, examples.notes)
 
 
 class ProjectModel(Model):
     """`watch` holds the score. Its learning rate is its own affair."""
 
+    takes_live = False
+
     def __init__(
         self,
         project: FileName,
         watch: str,
-        *,
         higher: bool = False,
         options: RunOptions | None = None,
         blocks: Sequence[str] = (),
@@ -147,21 +147,10 @@ class ProjectModel(Model):
     ) -> None:
         self._name, self._archive = Path(project).name, as_archive(project)
         self._blocks, self._backward, self._forward_only = blocks, backward, forward_only
-        self._replaced: list[str] = []
         self.measure = Measure(watch, watch, higher)
         self.options = options or RunOptions()
-        self.notes = []
 
-    @property
-    def subject(self) -> str:
-        return (
-            f"{self._name}, with each activation swapped into {listing(self._replaced)}. The score "
-            f"is the last value of '{self.measure.score}': "
-            f"{'higher' if self.measure.higher else 'lower'} is better. It is the project's own "
-            "measure, not a held-out one."
-        )
-
-    def project(self, activation: Activation) -> bytes:
+    def build(self, activation: Activation) -> Trainable:
         from scratchgen.edit.swap import swapped  # slow to import, and the others do without
 
         swap = swapped(
@@ -171,14 +160,17 @@ class ProjectModel(Model):
             backward=self._backward,
             forward_only=self._forward_only,
         )
-        replaced = [f"'{each.block}'" for each in swap.changes if each.role != "caller"]
-        self._replaced = self._replaced or replaced
-        if activation.draws:
-            self.notes.append(
-                f"{activation.name} uses its mean, and draws nothing, unless the project sets "
-                f"'{Names(activation.name).training.name}' to 1."
-            )
-        return swap.archive.to_bytes()
+        replaced = listing([f"'{each.block}'" for each in swap.changes if each.role != "caller"])
+        subject = (
+            f"{self._name}, with each activation swapped into {replaced}. The score is the last "
+            f"value of '{self.measure.score}': {'higher' if self.measure.higher else 'lower'} is "
+            "better. It is the project's own measure, not a held-out one."
+        )
+        note = (
+            f"{activation.label} uses its mean, and draws nothing, unless the project sets "
+            f"'{Names(activation.name).training.name}' to 1."
+        )
+        return Trainable(swap.archive.to_bytes(), subject, [note] if activation.draws else [])
 
 
 def built_in_model(

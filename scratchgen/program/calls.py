@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from scratchgen.program.ir import Node, Op, nodes
-from scratchgen.program.symbols import Routine
+from scratchgen.program.symbols import Routine, Sprite, started_by
+from scratchgen.scratch.cast import to_text
 
 _Vertex = TypeVar("_Vertex", bound=Hashable)
 
@@ -46,6 +47,16 @@ class Calls:
         """The scripts under hats whose threads can run it."""
         callers = reachable([routine], lambda callee: [each for each, _ in self._sites[callee]])
         return [each for each in callers if not each.is_custom_block]
+
+
+def started(sprites: Iterable[Sprite], node: Node) -> list[Routine]:
+    """The scripts that a call, or a broadcast of a message from the menu, leads to."""
+    match node:
+        case Node(Op.CALL, _, callee):
+            return [callee]
+        case Node(Op.BLOCK, (Node(Op.CONSTANT, _, message),), (_, ("BROADCAST_INPUT",))):
+            return started_by(sprites, "event_whenbroadcastreceived", to_text(message))
+    return []
 
 
 def reachable(

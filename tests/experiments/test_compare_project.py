@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import scratchgen as api
-from scratchgen.experiments import report
+from scratchgen.experiments.reports import comparison_report as report
 from scratchgen.scratch.builder import define, if_else, repeat, signature, when_flag_clicked
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import List, Variable

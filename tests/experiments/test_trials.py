@@ -5,7 +5,8 @@ import random
 import pytest
 
 from scratchgen import RunOptions
-from scratchgen.experiments.trials import Measure, Trainer, Trial
+from scratchgen.experiments.training.endings import Measure
+from scratchgen.experiments.training.trials import Trainer, Trial
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import List, Variable, expression

@@ -4,10 +4,11 @@ import random
 
 import pytest
 
-from scratchgen.experiments import report
-from scratchgen.experiments.intervals import critical_t
-from scratchgen.experiments.ranking import Comparison, Contender
-from scratchgen.experiments.trials import Measure, Outcome
+from scratchgen.experiments.reports import comparison_report as report
+from scratchgen.experiments.results.comparison import Comparison, Contender
+from scratchgen.experiments.results.intervals import critical_t
+from scratchgen.experiments.training.endings import Measure
+from scratchgen.experiments.training.trials import Outcome
 
 
 def comparison(higher=False, stopped="", **scores):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from scratchgen.program.calls import started
 from scratchgen.program.ir import Node, Op, inputs, nodes
 from scratchgen.program.symbols import Place, Routine, started_by
 from scratchgen.runtime import rules
@@ -90,16 +91,7 @@ class Preset:
             for node in nodes(statement):
                 if node.data is self._place:
                     return statement
-                for other in self._leads_to(node):
+                for other in started(self._program.sprites, node):
                     if other not in seen and (use := self._first_use(other, seen)):
                         return use if len(inputs(statement)) == len(statement.args) else statement
         return None
-
-    def _leads_to(self, node: Node) -> list[Routine]:
-        match node:
-            case Node(Op.CALL, _, callee):
-                return [callee]
-            case Node(Op.BLOCK, (Node(Op.CONSTANT, _, message),), (_, ("BROADCAST_INPUT",))):
-                hat = "event_whenbroadcastreceived"
-                return started_by(self._program.sprites, hat, to_text(message))
-        return []

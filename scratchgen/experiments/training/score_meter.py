@@ -4,18 +4,18 @@ A loss is often set to 0 and then added up, again and again. Blocks put into a c
 pass each finished value to a variable of its own, and that is the one to watch and to stop by.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scratchgen.experiments.write_order import Write, WriteOrder
+from scratchgen.program import Program
+from scratchgen.program.symbols import Place
+from scratchgen.program.write_order import Write, WriteOrder
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.runtime.runs.user_input import read_condition
 from scratchgen.scratch.builder import if_
 from scratchgen.scratch.sb3.archive import Archive, Json
-from scratchgen.scratch.sb3.decode import read_scripts
 from scratchgen.scratch.sb3.editing import editable
 from scratchgen.scratch.sb3.encode import ScriptWriter
-from scratchgen.scratch.tree import Script, Stack, Value, Variable, stack
+from scratchgen.scratch.tree import Stack, Value, Variable, stack
 
 # What is to become of the latest value.
 _IGNORED, _KEPT, _KEPT_IF_ANOTHER_FOLLOWS = 0, 1, 2
@@ -80,11 +80,11 @@ class _Project:
     def __init__(self, archive: Archive, sprite: str | None) -> None:
         self.archive = archive
         self._sprite = sprite
-        self._scripts: list[Sequence[Script]] = [*map(read_scripts, archive.targets)]
+        self._program = Program(archive)
+        self._program.bodies  # noqa: B018 - read before any meter is put in
 
     def order(self, *names: str) -> WriteOrder:
-        users = {name: self._users(name) for name in names}
-        return WriteOrder(self._scripts, lambda at, variable: at in users.get(variable.name, ()))
+        return WriteOrder(self._program, [place for name in names for place in self._meant(name)])
 
     def add_meter(self, name: str, order: WriteOrder) -> bool:
         """False for a variable that no block computes."""
@@ -94,14 +94,16 @@ class _Project:
         stage = self.archive.stage or {}
         for variable in meter.reading, meter.latest, meter.fate:
             stage.setdefault("variables", {})[variable.name] = [variable.name, _IGNORED]
-        targets = self.archive.targets
-        writers = {at: ScriptWriter(self.archive, targets[at]) for at in self._users(name)}
+        sprites = {write.routine.sprite for write in order.after}
+        writers = {sprite: ScriptWriter(self.archive, sprite.stored) for sprite in sprites}
         for write, following in order.after.items():
             if starts:
                 blocks = _for_totals(meter, write, following, write in starts)
             else:
-                blocks = () if write.is_reset else (meter.reading.set(write.variable),)
-            _insert(writers[write.target], targets[write.target], str(write.block.id), blocks)
+                blocks = () if write.is_reset else (meter.reading.set(_variable(write)),)
+            assert write.node.block
+            sprite = write.routine.sprite
+            _insert(writers[sprite], sprite.stored, str(write.node.block.id), blocks)
         return True
 
     def is_whole_at(self, watch: str, until: str) -> bool:
@@ -110,29 +112,25 @@ class _Project:
         following = {
             other
             for write, others in after.items()
-            if write.variable.name == until and not write.is_reset
+            if write.place.name == until and not write.is_reset
             for other in others
-            if other and other.variable.name == watch
+            if other and other.place.name == watch
         }
         return bool(following) and not any(
             write.builds_on_last or write.is_optional for write in following
         )
 
-    def _users(self, name: str) -> list[int]:
-        """The targets in which the name means the variable that `run` would watch."""
-        targets = self.archive.targets
-        owners = [
-            at
-            for at, target in enumerate(targets)
-            if any(entry[0] == name for entry in target.get("variables", {}).values())
-        ]
-        chosen = [at for at in owners if targets[at]["name"] == self._sprite]
-        chosen = chosen or [at for at in owners if targets[at].get("isStage")] or owners
-        if len(chosen) != 1:
-            return []  # the run will say what is wrong with the name
-        if not targets[chosen[0]].get("isStage"):
-            return chosen
-        return [at for at in range(len(targets)) if at in chosen or at not in owners]
+    def _meant(self, name: str) -> list[Place]:
+        """The variable that `run` would watch. With none, the run will say what is wrong."""
+        sprites = self._program.sprites
+        owned = {sprite: place for sprite in sprites if (place := sprite.own(name, False))}
+        chosen = [each for each in owned if each.name == self._sprite]
+        chosen = chosen or [each for each in owned if each is each.stage] or list(owned)
+        return [owned[chosen[0]]] if len(chosen) == 1 else []
+
+
+def _variable(write: Write) -> Variable:
+    return Variable(write.place.name, write.place.id)
 
 
 def _starts(order: WriteOrder) -> set[Write]:
@@ -159,7 +157,7 @@ def _for_totals(meter: Meter, write: Write, following: set[Write | None], is_sta
             _IGNORED if not may_stand else _KEPT_IF_ANOTHER_FOLLOWS if None in following else _KEPT
         )
     pass_on = if_(meter.fate > _IGNORED, meter.reading.set(meter.latest))
-    return stack([pass_on] * is_start, meter.latest.set(write.variable), meter.fate.set(fate))
+    return stack([pass_on] * is_start, meter.latest.set(_variable(write)), meter.fate.set(fate))
 
 
 def _insert(writer: ScriptWriter, target: Json, key: str, statements: Stack) -> None:

@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import combinations
 from statistics import fmean, stdev
 
-from scratchgen.experiments.intervals import Difference, margin
-from scratchgen.experiments.trials import SCORED, Measure, Outcome
+from scratchgen.experiments.results.intervals import Difference, margin
+from scratchgen.experiments.training.endings import SCORED, Measure
+from scratchgen.experiments.training.trials import Outcome
 from scratchgen.support.phrases import counted, listing
 
 
@@ -103,7 +104,7 @@ class Comparison:
             ]
         else:
             findings = [*self._among_activations(), *self._against_control()]
-        return [*findings, *self._exclusions()]
+        return [*findings, *self.exclusions]
 
     @property
     def control(self) -> str:
@@ -197,7 +198,9 @@ class Comparison:
             lines.append("So these runs are too short or too few to show that an activation helps.")
         return lines
 
-    def _exclusions(self) -> list[str]:
+    @property
+    def exclusions(self) -> list[str]:
+        """A line for each activation with runs that went wrong, and for runs that are missing."""
         lines = []
         for label in (each.label for each in self.contenders):
             runs = self.runs_of(label)

@@ -1,45 +1,28 @@
 """One training run of a project, and how it ended."""
 
 import math
+import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, pairwise
-from statistics import fmean, median
-from typing import Literal, TypeAlias
+from statistics import fmean
+from typing import TypeAlias
 
-from scratchgen.experiments.readings import in_users_words, metered
+from scratchgen.experiments.training.endings import Measure, Status, overflow, trend
+from scratchgen.experiments.training.score_meter import in_users_words, metered
 from scratchgen.networks.progress import CURVE_LOSSES, CURVE_STEPS, LEARNING_RATE
 from scratchgen.runtime import Console, Player, RunOptions, RunTimeout
 from scratchgen.runtime.runs.run import KEPT_LIMIT
-from scratchgen.scratch.cast import parse_number, to_text
+from scratchgen.scratch.cast import parse_number
 from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.tree import Value
 from scratchgen.support.errors import RunError
 
-Status: TypeAlias = Literal["finished", "did not learn", "diverged", "timed out", "failed"]
-SCORED = ("finished", "did not learn")
 Curve: TypeAlias = tuple[tuple[float, float], ...]  # how many values so far, and the value there
 
 _CURVE_POINTS = 100
-_KEPT_PROJECTS = 12
-# As shares of the first reading:
-_FAR_WORSE = 0.2
-_BETTER = 0.01
-
-
-@dataclass(frozen=True)
-class Measure:
-    score: str  # the variable whose last value counts
-    progress: str  # the variable that shows how training goes
-    higher: bool = False
-    accuracy: str = ""  # the variable that has the share of right answers, if there is one
-    guess: float | None = None  # the score of a model that knows only how common each class is
-
-    @property
-    def is_held_out(self) -> bool:
-        """As in our own models, which keep their curves in lists."""
-        return self.score != self.progress
+_KEPT_PROJECTS = 16
 
 
 @dataclass(frozen=True)
@@ -78,7 +61,8 @@ class Trainer:
         key = trial.project, trial.measure, trial.options.until, trial.options.sprite
         if key not in self._loaded:
             if len(self._loaded) == _KEPT_PROJECTS:
-                self._loaded.popitem()  # the newest: projects come round in turn
+                # Not the oldest: projects come round in turn, so that one is needed next.
+                del self._loaded[random.Random().choice(list(self._loaded))]
             self._loaded[key] = _LoadedProject(trial)
         return replace(self._loaded[key].run(trial), cpu_seconds=time.process_time() - began)
 
@@ -111,12 +95,12 @@ class _LoadedProject:
             status, reason, score = "failed", str(stopped).rstrip("."), None
         elif score is None:
             status, reason = "failed", f"'{measure.score}' was never set to a computed number"
-        elif reason := _overflow(score, player):
+        elif reason := overflow(score, player):
             status = "diverged"
         elif not 2 <= len(readings) < KEPT_LIMIT:  # its beginning is not known
             status = "finished"
         else:
-            status, reason = _trend(measure, readings, score)
+            status, reason = trend(measure, readings, score)
         assert player.last_run is not None
         notes = tuple(map(in_users_words, player.last_run.notes))
         return Outcome(
@@ -160,46 +144,6 @@ def _number(value: Value) -> float | None:
     if isinstance(value, str):
         return math.nan if value == "NaN" else parse_number(value) if value.strip() else None
     return float(value)
-
-
-def _overflow(score: float, player: Player) -> str:
-    if not math.isfinite(score):
-        return f"it ended at {to_text(score)}"
-    # Scratch turns NaN into 0, so a model that has blown up can report a fine loss.
-    # Minus Infinity is let be: it is how attention is usually masked.
-    for target in player.targets:
-        for name, items in target.lists.items():
-            if any(isinstance(item, float) and not item < math.inf for item in items):
-                return f"the list '{name}' holds Infinity or NaN"
-    return ""
-
-
-def _trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[Status, str]:
-    """Readings of single samples scatter, so a tenth of them at each end has a say."""
-    sign = -1 if measure.higher else 1  # so that less is better
-    tenth = max(1, len(readings) // 10)
-    early = [sign * each for each in readings[:tenth]]
-    is_held_out = measure.is_held_out
-    late = [sign * each for each in ([score] if is_held_out else readings[-tenth:])]
-    first, worst = early[0], max(early)
-    reason = f"it began at {readings[0]:.4g} and ended at {score:.4g}"
-    if is_held_out and 2 * readings[-1] < (measure.guess or first) < score:
-        advice = "It learnt its training examples by heart: use more of them, or fewer --steps"
-        return "did not learn", f"{reason}. {advice}"
-    if measure.guess:  # the first batch's loss is a matter of luck
-        first, worst = max(first, measure.guess), max(worst, measure.guess)
-    # What goes up by luck also comes down: a quarter of the steps fall by this much or more.
-    falls = sorted(sign * (before - after) for before, after in pairwise(readings))
-    usual_fall = max(0, falls[3 * len(falls) // 4])
-    luck = 0 if is_held_out else min(3 * usual_fall, 100 * abs(first))
-    stays_worse = min(late) - luck > first + _FAR_WORSE * abs(first)
-    if stays_worse or late[-1] - luck > worst + abs(worst):
-        return "diverged", reason
-    start = measure.guess or max(first, median(early))
-    if median(late) >= start - _BETTER * abs(start):
-        guessing = f"it ended at {score:.4g}, and guessing scores {start:.4g}"
-        return "did not learn", guessing if measure.guess else reason
-    return "finished", ""
 
 
 def _curve(readings: Sequence[float]) -> Curve:

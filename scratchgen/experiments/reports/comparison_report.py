@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import asdict
 
-from scratchgen.experiments import report_charts as charts
-from scratchgen.experiments.intervals import CONFIDENCE, Difference
-from scratchgen.experiments.ranking import Comparison, Standing
-from scratchgen.experiments.trials import SCORED, Outcome
+from scratchgen.experiments.reports import charts
+from scratchgen.experiments.results.comparison import Comparison, Standing
+from scratchgen.experiments.results.intervals import CONFIDENCE, Difference
+from scratchgen.experiments.training.endings import SCORED
+from scratchgen.experiments.training.trials import Outcome
 from scratchgen.support.phrases import counted
 from scratchgen.support.templating import rendered
 
@@ -84,6 +85,10 @@ def run_json(run: Outcome, *left_out: str) -> dict[str, object]:
 
 def as_html(comparison: Comparison) -> str:
     """One file, which loads nothing else."""
+    return rendered("comparison.html", **page_values(comparison))
+
+
+def page_values(comparison: Comparison) -> dict[str, object]:
     form = _format(comparison)
     cells = {
         (run.activation, run.seed): _score(
@@ -91,17 +96,16 @@ def as_html(comparison: Comparison) -> str:
         )
         for run in comparison.runs
     }
-    return rendered(
-        "comparison.html",
-        comparison=comparison,
-        table=as_table(comparison),
-        legend=legend(comparison),
-        cells=cells,
-        curves=charts.curves(comparison),
-        gaps=charts.gaps(comparison),
-        intervals=charts.intervals(comparison),
-        credits=list(dict.fromkeys(c for each in comparison.contenders for c in each.credits)),
-    )
+    return {
+        "comparison": comparison,
+        "table": as_table(comparison),
+        "legend": legend(comparison),
+        "cells": cells,
+        "curves": charts.curves(comparison),
+        "gaps": charts.gaps(comparison),
+        "intervals": charts.intervals(comparison),
+        "credits": list(dict.fromkeys(c for each in comparison.contenders for c in each.credits)),
+    }
 
 
 def _number(value: float | None, form: str) -> str:

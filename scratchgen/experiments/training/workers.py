@@ -16,13 +16,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
-from scratchgen.experiments.trials import Outcome, Trainer, Trial
+from scratchgen.experiments.training.trials import Outcome, Trainer, Trial
 from scratchgen.networks.limits import require_whole
 from scratchgen.support.errors import RunError
 
 Progress: TypeAlias = Callable[[int, int], None]  # runs ended, and runs in all so far as is known
+
+_Job: TypeAlias = Trial | Callable[[], object]
+_Result = TypeVar("_Result")
 
 _PATIENCE = 0.1  # seconds: on Windows, Ctrl-C does not end a wait
 _LOADING = 0.6  # seconds that a worker would rather wait than load a project that another has
@@ -30,9 +33,9 @@ _LOADING = 0.6  # seconds that a worker would rather wait than load a project th
 
 @dataclass(eq=False)
 class _Worker:
-    inbox: SimpleQueue[Trial | None] = field(default_factory=SimpleQueue)
+    inbox: SimpleQueue[_Job | None] = field(default_factory=SimpleQueue)
     projects: set[bytes] = field(default_factory=set)  # that it has loaded
-    busy_with: int | None = None  # the trial's place in its batch
+    busy_with: int | None = None  # the job's place in its batch
     idle_since: float = 0.0
 
 
@@ -48,7 +51,7 @@ class Workers:
         self._trainer = Trainer()
         self._workers: list[_Worker] = []
         # Not concurrent.futures: Ctrl-C can leave its locks held, and then nothing ever ends.
-        self._answers: SimpleQueue[tuple[_Worker, Outcome | Exception]] = SimpleQueue()
+        self._answers: SimpleQueue[tuple[_Worker, object]] = SimpleQueue()
         self._running = ExitStack()
 
     def __enter__(self) -> Self:
@@ -67,35 +70,44 @@ class Workers:
     def run(self, trials: Sequence[Trial], kept: list[Outcome]) -> None:
         """Add the outcomes to `kept` in the trials' order: after Ctrl-C, those that have ended."""
         ended: dict[int, Outcome] = {}
-        here = ((n, self._trainer.run(trial)) for n, trial in enumerate(trials))
         try:
-            for number, outcome in self._shared_out(trials) if self._workers else here:
+            for number, outcome in self._results(trials):
                 ended[number] = outcome
                 self._done += 1
                 self._progress(self._done, self._expected)
         finally:
             kept += (ended[number] for number in sorted(ended))
 
+    def call(self, functions: Sequence[Callable[[], _Result]]) -> list[_Result]:
+        """Other work, such as building the projects. It must be fit to pickle."""
+        results = dict(self._results(functions))
+        return [results[number] for number in sorted(results)]
+
     def _start(self) -> None:
         worker, process = _Worker(), self._running.enter_context(_process())
         self._running.callback(worker.inbox.put, None)
 
         def relay() -> None:
-            while trial := worker.inbox.get():
-                self._answers.put((worker, _ask(process, trial)))
+            while job := worker.inbox.get():
+                self._answers.put((worker, _ask(process, job)))
 
         threading.Thread(target=relay, daemon=True).start()
         self._workers.append(worker)
 
-    def _shared_out(self, trials: Sequence[Trial]) -> Iterator[tuple[int, Outcome]]:
-        waiting = dict(enumerate(trials))
+    def _results(self, jobs: Sequence[_Job]) -> Iterator[tuple[int, Any]]:
+        """As they come, each with its job's place."""
+        waiting = dict(enumerate(jobs))
+        if not self._workers:
+            yield from ((number, _done(job, self._trainer)) for number, job in waiting.items())
+            return
         for worker in self._workers:
             worker.idle_since = time.monotonic()
         while waiting or any(worker.busy_with is not None for worker in self._workers):
             for worker in self._workers:
                 if worker.busy_with is None and (n := self._next_for(worker, waiting)) is not None:
                     worker.busy_with = n
-                    worker.projects.add(trials[n].project)
+                    if isinstance(job := jobs[n], Trial):
+                        worker.projects.add(job.project)
                     worker.inbox.put(waiting.pop(n))
             try:
                 worker, answer = self._answers.get(timeout=_PATIENCE)
@@ -107,11 +119,17 @@ class Workers:
             number, worker.busy_with, worker.idle_since = worker.busy_with, None, time.monotonic()
             yield number, answer
 
-    def _next_for(self, worker: _Worker, waiting: dict[int, Trial]) -> int | None:
+    def _next_for(self, worker: _Worker, waiting: dict[int, _Job]) -> int | None:
         """Loading and compiling a project can cost several runs of it."""
         others = {project for each in self._workers for project in each.projects} - worker.projects
-        has_waited = time.monotonic() - worker.idle_since > _LOADING
-        return next((n for n, t in waiting.items() if has_waited or t.project not in others), None)
+        if time.monotonic() - worker.idle_since > _LOADING:
+            others = set()
+        free = (n for n, j in waiting.items() if not (isinstance(j, Trial) and j.project in others))
+        return next(free, None)
+
+
+def _done(job: _Job, trainer: Trainer) -> object:
+    return trainer.run(job) if isinstance(job, Trial) else job()
 
 
 @contextmanager
@@ -127,44 +145,42 @@ def _process() -> Iterator[subprocess.Popen[bytes]]:
     try:
         yield worker
     finally:
-        with suppress(OSError), worker:  # closing fails where a trial was half sent
+        with suppress(OSError), worker:  # closing fails where a job was half sent
             worker.kill()
 
 
-def _ask(worker: subprocess.Popen[bytes], trial: Trial) -> Outcome | Exception:
+def _ask(worker: subprocess.Popen[bytes], job: _Job) -> object:
     assert worker.stdin and worker.stdout
     try:
-        pickle.dump(trial, worker.stdin)
+        pickle.dump(job, worker.stdin)
         worker.stdin.flush()
-        answer: Outcome | Exception = pickle.load(worker.stdout)
+        return pickle.load(worker.stdout)
     except (OSError, EOFError, pickle.UnpicklingError):
         return RunError(
             "A worker process ended early, perhaps for lack of memory. Try --workers 1."
         )
     except Exception as error:  # the main thread must hear of it, or it would wait for ever
         return error
-    return answer
 
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
     gc.set_threshold(100_000)  # loading makes many small objects and keeps nearly all
-    trials: SimpleQueue[Trial] = SimpleQueue()
+    jobs: SimpleQueue[_Job] = SimpleQueue()
     trainer = Trainer()
 
     def listen() -> None:
         """The pipe closes however the parent ends, and a trial may never end by itself."""
         try:
             while True:
-                trials.put(pickle.load(sys.stdin.buffer))
+                jobs.put(pickle.load(sys.stdin.buffer))
         finally:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        answer: Outcome | Exception
         try:
-            answer = trainer.run(trials.get())
+            answer = _done(jobs.get(), trainer)
         except Exception as error:
             answer = error
         pickle.dump(answer, sys.stdout.buffer)

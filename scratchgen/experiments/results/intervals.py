@@ -40,6 +40,13 @@ def margin(differences: Sequence[float], family: int) -> float | None:
     return critical_t(count - 1, (1 - CONFIDENCE) / family) * stdev(differences) / math.sqrt(count)
 
 
+def is_more_than_luck(wins: int, losses: int) -> bool:
+    """The sign test, for runs that have no score to subtract. It is as strict as an interval."""
+    tosses = wins + losses
+    as_many = sum(math.comb(tosses, heads) for heads in range(wins, tosses + 1))
+    return bool(as_many / 2**tosses <= (1 - CONFIDENCE) / 2)
+
+
 @cache
 def critical_t(freedom: int, chance: float) -> float:
     """The size that Student's t exceeds, on either side, with this chance."""

@@ -1,0 +1,1 @@
+"""What the runs show: intervals, ranks and verdicts."""
