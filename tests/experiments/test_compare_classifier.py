@@ -43,7 +43,7 @@ def test_a_table_with_a_given_rate_needs_no_search(tmp_path):
     rows = (f"{'big' if abs(size) > 0.5 else 'small'},{size}" for size in sizes)
     (tmp_path / "t.csv").write_text("\n".join(["kind,size", *rows]))
     settings = api.NetSettings((6,), steps=60, learning_rate=0.1)
-    made = api.compare("relu", data="t.csv", label="kind", settings=settings, seeds=3, workers=1)
+    made = api.compare("relu", data="t.csv", label="kind", settings=settings, seeds=8, workers=1)
     assert not made.rate_runs
     assert {run.learning_rate for run in made.runs} == {0.1}
     assert made.standings[0].accuracy > 0.9

@@ -127,7 +127,7 @@ def test_tuning_ones_own_project_passes_over_settings_with_no_blocks():
         EXAMPLES / "network.sb3",
         "loss",
         "f(x, a = 1) = tanh(x) * sqrt(a)",
-        {"a": (-2, 2)},
+        {"a": (-6, 2)},
         options=api.RunOptions(until="epoch>=5"),
         trials=4,
         seeds=2,

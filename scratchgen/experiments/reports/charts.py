@@ -66,12 +66,10 @@ def scores_against(tuning: Tuning, span: Range) -> str:
     for point in points:
         axes.dot(point, 3, "#999999")
     marked = {"start": (tuning.start_settings, _CONTROL), "best": (tuning.best, _BEST)}
-    key = []
+    key, tried = [], [each.settings for each in scored]
     for label, (settings, stroke) in marked.items():
-        if found := [
-            p for p, each in zip(points, scored, strict=True) if each.settings == settings
-        ]:
-            axes.dot(found[0], 5, stroke.colour)
+        if settings in tried:
+            axes.dot(points[tried.index(settings)], 5, stroke.colour)
             key.append((label, Stroke(stroke.colour, 6, (6, 8))))
     canvas.key(key, (66, 0), 600)
     return canvas.svg(f"Chart of the score against {span.name}")
