@@ -71,6 +71,10 @@ class RateSearch:
     def _next(self, label: str) -> float | None:
         """The rate beyond the best one, if that is at an end."""
         tried, best = self._tried(label), self._best(label)
+        # On a plateau the scores point nowhere, and only a larger step can get off it.
+        has_stalled = all(run.status == "did not learn" for run in tried[best] + tried[max(tried)])
+        if has_stalled and self._distance(max(tried) * 2) <= _FURTHEST:
+            return max(tried) * 2
         beyond = {min(tried): best / 2, max(tried): best * 2}.get(best)
         return beyond if beyond and self._distance(beyond) <= _FURTHEST else None
 
