@@ -16,6 +16,7 @@ RUNS = (
     ["build_cost"],
     ["editing"],
     ["commands"],
+    ["studio"],
 )
 
 if __name__ == "__main__":

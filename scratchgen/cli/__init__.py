@@ -13,6 +13,7 @@ from scratchgen.support.errors import ScratchgenError, did_you_mean
 
 # Listed here so that the first help page imports none of them.
 COMMANDS = {
+    "studio": "Write a web page that does the main jobs, and open it.",
     "build": "Write activation blocks as a Scratch project or sprite.",
     "check": "Replay a file's activation blocks against the mathematics.",
     "list": "List the catalogue of activations.",

@@ -1,8 +1,9 @@
-"""What runs the modules: wasmtime, where it is installed."""
+"""What runs the modules: wasmtime where it is installed, or in a browser its own engine."""
 
 import atexit
 import ctypes
 import importlib.util
+import sys
 import weakref
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
@@ -26,6 +27,10 @@ class Engine(Protocol):
 
 
 def available_engine() -> Callable[[], Engine] | None:
+    if sys.platform == "emscripten":
+        from scratchgen.runtime.backends.wasm.browser_engine import BrowserEngine
+
+        return BrowserEngine
     return Wasmtime if importlib.util.find_spec("wasmtime") else None
 
 

@@ -1,0 +1,22 @@
+"""The catalogue, as pictures to pick from."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from scratchgen.formula import lookup
+from scratchgen.studio.jobs.graphs import thumbnail
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    formula: str
+    picture: Markup
+
+
+def choices() -> list[Choice]:
+    """REMOID is the first."""
+    found = lookup.activations(lookup.catalogue_names())
+    found.sort(key=lambda each: each.name != "remoid")
+    return [Choice(each.name, each.formula, thumbnail(each)) for each in found]
