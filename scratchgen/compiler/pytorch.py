@@ -218,7 +218,9 @@ class _Writer:
     def _forward(self) -> Node:
         vector, value = self._vector, self._formulas.value
         if vector and vector.gives_number:
-            return value
+            # The input may have cancelled out, as it does in sum(softmax(v)).
+            is_constant = INPUT not in walk(value)
+            return op("item", _spread(value, is_half=False), 1, LENGTH) if is_constant else value
         return _spread(value, is_half=bool(vector and vector.inputs_per_output == 2))
 
     def _with_gradients(self, gradients: Mapping[Node, Sequence[Node]]) -> str:

@@ -60,5 +60,6 @@ def test_the_command_and_users_text():
     slope = torch.tensor(0.5, requires_grad=True)
     defined(text)(torch.tensor([[-2.0, 3.0], [-1.0, 0.0]]), slope=slope).sum().backward()
     assert slope.grad == -3
+    assert defined(python_text(lookup.function("f(v[]) = mean(softmax(v))")))(torch.ones(4)) == 0.25
     dense = defined(scratchgen("show", "dense(inputs=2, outputs=1)", "--python").stdout)
     assert dense(*map(torch.tensor, ([1.0, 2, 3, 4], [10.0, 1], [0.5]))).tolist() == [12.5, 34.5]
