@@ -24,8 +24,8 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from scratchgen.compiler.loops import total
 from scratchgen.compiler.names import UNBOUND, Binding, Names
-from scratchgen.compiler.vectors.rows import total
 from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat, signature
 from scratchgen.scratch.tree import (
     Expression,

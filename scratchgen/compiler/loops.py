@@ -1,6 +1,6 @@
 """The loop of a list block: fill one list with a value for each item of another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from scratchgen.scratch.builder import if_, mathop, repeat
 from scratchgen.scratch.tree import Block, Expression, List, Stack, Variable, block, stack, walk
@@ -52,6 +52,13 @@ def fill(
         target.delete(1),
     )
     return stack(target.clear(), unrolled, leftovers)
+
+
+def total(terms: Iterable[Expression]) -> Expression:
+    """Added in halves, so that a long sum does not nest deeply."""
+    parts = list(terms)
+    half = len(parts) // 2
+    return total(parts[:half]) + total(parts[half:]) if half else parts[0]
 
 
 def count_blocks(statements: Stack) -> int:

@@ -211,7 +211,7 @@ class _Passes:
             each = [self._lowered(term, index, kept.change, _IN_A_SUM) for index in some]
             if any(len(one) > 1 or one[0].branches for one in each):
                 return stack(each)
-            return stack(kept.change(rows.total(one[0].inputs["VALUE"] for one in each)))
+            return stack(kept.change(loops.total(one[0].inputs["VALUE"] for one in each)))
 
         return visit
 

@@ -1,6 +1,6 @@
 """Where the items of one row are, and the loops that visit them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -49,13 +49,6 @@ def plus(first: Count, second: Count) -> Count:
 
 def halved(count: Count) -> Count:
     return count // 2 if isinstance(count, int) else count / 2
-
-
-def total(terms: Iterable[Expression]) -> Expression:
-    """Added in halves, so that a long sum does not nest deeply."""
-    parts = list(terms)
-    half = len(parts) // 2
-    return total(parts[:half]) + total(parts[half:]) if half else parts[0]
 
 
 def written_out(count: int) -> list[Index]:

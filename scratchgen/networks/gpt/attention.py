@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from scratchgen.compiler.dense import after, gradient_of
 from scratchgen.compiler.driver import compiled_vector
-from scratchgen.compiler.vectors.rows import Row, Slice, total
+from scratchgen.compiler.loops import total
+from scratchgen.compiler.vectors.rows import Row, Slice
 from scratchgen.formula import lookup
 from scratchgen.networks.gpt.positions import POSITION, TOKENS, each_position
 from scratchgen.networks.layers import Layer
