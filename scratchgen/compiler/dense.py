@@ -39,7 +39,7 @@ from scratchgen.scratch.tree import (
 from scratchgen.support.errors import InputError
 
 MOST_WEIGHTS = 200_000  # the items that a Scratch list holds
-_WEIGHTS_A_TURN = 8
+_WEIGHTS_A_TURN, _UPDATED_RUN = 8, 32
 
 
 def after(first: Expression, distance: int) -> Expression:
@@ -166,18 +166,21 @@ class Dense:
         done, blanks = self._variable("earlier samples"), self._variable("blank samples")
         left = names.input.length() / self.inputs - done
         sides = (names.input, self.inputs), (names.output_gradient, self.outputs)
-        helpers = []
+        fill, helpers = signature(f"{self._own('fill up to')} %s samples", "count"), []
 
         def last_samples(count: int) -> Statements:
-            """Filled up with zeros, since reading past a list's end is slow in a fast player."""
             calls, helper = self._batch_gradient(count, done, is_adding=False)
             helpers.append(helper)
-            fill = (repeat(size, items.add(0)) for items, size in sides)
-            return [blanks.set(count - left), repeat(blanks, fill), calls]
+            return [fill(count), calls]
 
         last = last_samples(longest)
         for count in reversed(batches[:-1]):
             last = if_else(left > count, last, last_samples(count))
+        zeros = (repeat(size, items.add(0)) for items, size in sides)
+        why = "Reading past a list's end would give 0 too, but slowly in a fast player."
+        helpers.append(
+            define(fill, blanks.set(argument("count") - left), repeat(blanks, zeros), comment=why)
+        )
         trim = repeat(blanks, (repeat(size, each.delete(each.length())) for each, size in sides))
         body: Statements = [done.set(0), last, trim]
         if most > longest:
@@ -262,40 +265,53 @@ class Dense:
         first: Statements,
         factor: Expression | None = None,
     ) -> list[Script]:
-        """Adds each output's gradient times each input, to the gradients or to the weights."""
-        names, size = self.names, self._run_size(self.inputs, _WEIGHTS_A_TURN * 4)
-        unit, place, amount = map(self._variable, ("unit", "place", "amount"))
-        words = "backward with" if factor is None else "update with"
-        helper, held = self._helper(words, size, "start", *(["factor"] if factor else []))
-        more = [factor] if factor else []
+        """Adds each output's gradient times each input, to the gradients or to the weights.
 
-        def each_output(times: Expression | None, *body: Statements) -> Statements:
-            gradient = names.output_gradient.item(place + unit)
-            found = amount.set(gradient * times if times else gradient + 0)
-            return [unit.set(0), repeat(self.outputs, unit.change(1), found, body)]
+        Here each index is read twice, so it is the index that the helper takes as an argument.
+        """
+        names, size = self.names, self._run_size(self.inputs, _UPDATED_RUN)
+        unit, place, start = map(self._variable, ("unit", "place", "start"))
+        run = List(self._variable("run of inputs").name)
+        words = "backward row" if factor is None else "update row"
+        helper = signature(f"{self._own(words)} %s by %s", "item", "amount")
+        gradient = names.output_gradient.item(unit)
+        amount = gradient if factor is None else gradient * factor
+        bias = [_increase(target_of(self.bias), unit - place, amount)] * self.has_bias
 
-        weights = target_of(self.weights)
-        row = (_increase(weights, after(self._at, n), amount * x) for n, x in held)
-        each_sample: Statements = [
-            self._each_run(names.input, self.inputs, helper, 1, *more, most=size),
-            [each_output(factor, _increase(target_of(self.bias), unit, amount))] * self.has_bias,
-            place.change(self.outputs),
-        ]
-        fits = (names.input.length() * self.outputs).equals(
-            names.output_gradient.length() * self.inputs
-        )
-        samples = self._each_sample(names.input, self.inputs, each_sample)
+        def each_output(*body: Statements) -> Statements:
+            return [unit.set(place), repeat(self.outputs, unit.change(1), body)]
+
+        def one_run(count: int, *more: Statements) -> Statements:
+            numbers = (names.input.item(after(self._from, n)) for n in range(count))
+            is_felt = ~gradient.equals(0)  # half are not, behind a ReLU
+            row = if_(is_felt, helper(self._at, amount), more)
+            return [
+                run.clear(),
+                map(run.add, numbers),
+                [run.add(0)] * (size - count),
+                self._from.change(count),
+                self._at.set(start),
+                each_output(row, self._at.change(self.inputs)),
+            ]
+
+        full, left = divmod(self.inputs, size)
+        runs = one_run(size, bias)
+        if size < self.inputs:
+            whole = repeat(full, one_run(size), start.change(size))
+            runs = [whole, one_run(left) if left else (), each_output(bias) if bias else ()]
+        sample: Statements = [start.set(1), runs, place.change(self.outputs)]
+        given = names.output_gradient.length() * self.inputs
+        fits = (names.input.length() * self.outputs).equals(given)
+        weights, at, times = target_of(self.weights), argument("item"), argument("amount")
+        steps = (_increase(weights, after(at, n), times * run.item(n + 1)) for n in range(size))
         return [
-            define(block, first, place.set(0), if_(fits, samples)),
             define(
-                helper,
-                self._at.set(argument("start")),
-                each_output(
-                    factor and argument("factor"),
-                    if_(~amount.equals(0), row),  # as half are, behind a ReLU
-                    self._at.change(self.inputs),
-                ),
+                block,
+                first,
+                place.set(0),
+                if_(fits, self._each_sample(names.input, self.inputs, sample)),
             ),
+            define(helper, steps),
         ]
 
     def _learn(self) -> Script:
@@ -321,21 +337,15 @@ class Dense:
         ]
 
     def _each_run(
-        self,
-        source: List,
-        length: int,
-        helper: Signature,
-        stride: int | None = None,
-        *more: Expression,
-        most: int | None = None,
+        self, source: List, length: int, helper: Signature, stride: int | None = None
     ) -> Statements:
         """Hands one sample to a helper, a run at a time, each with its start in the weights."""
-        size, start = self._run_size(length, most), self._variable("start")
+        size, start = self._run_size(length), self._variable("start")
         full, left = divmod(length, size)
 
         def call(count: int) -> Statements:
             numbers: list[Operand] = [source.item(after(self._from, n)) for n in range(count)]
-            leading = [] if stride is None else [start, *more]
+            leading = [] if stride is None else [start]
             return [helper(*leading, *numbers, *[0] * (size - count)), self._from.change(count)]
 
         if stride is None:
@@ -352,7 +362,7 @@ class Dense:
     def _helper(
         self, words: str, size: int, *leading: str
     ) -> tuple[Signature, list[tuple[int, Expression]]]:
-        held = [f"x{n + 1}" for n in range(size)]
+        held = [str(n + 1) for n in range(size)]  # the VM finds these names fastest
         helper = signature(self._own(words) + " %s" * (len(leading) + size), *leading, *held)
         return helper, list(enumerate(map(argument, held)))
 

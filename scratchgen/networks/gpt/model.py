@@ -24,7 +24,7 @@ from scratchgen.scratch.builder import argument, define, repeat, signature
 from scratchgen.scratch.tree import List, Script, Signature, Stack, Statements, Variable
 
 LINE_LOSS = Variable("line loss")
-SCORES, CHANCES, CHOICES = List("letter scores"), List("chances"), List("scores to choose by")
+SCORES = List("letter scores")
 
 FORWARD, BACKWARD = signature("forward pass"), signature("backward pass")
 MEASURE = signature("cross-entropy loss")
@@ -106,14 +106,12 @@ class Model:
         # They start at 0, so at first every letter has the same chance.
         self._score = dense_layer(scoring, sizes.usual_positions, sizes.positions, spread=0)
         self._loss = layers.loss_layer(SCORES, TARGETS, sizes.tokens)
-        self.softmax = layers.softmax_layer(CHOICES, CHANCES, sizes.tokens)
         halves = self._attention, self._feed
         self.layers = [
             *bending,
             self._embed,
             mixing[0],
             self._loss,
-            self.softmax,
             self._normalise,
             *(each for half in halves for each in (half.normalise, half.residual)),
             *(each for half in halves for each in (half.widen, half.narrow)),
@@ -129,7 +127,11 @@ class Model:
     def list_lengths(self) -> list[int]:
         rows = self.sizes.positions * (len(self._numbers) - 1)
         aside = (size * rows for size in self._needed.values())
-        return [*layers.list_lengths(self.layers, self.sizes.positions), *aside]
+        return [
+            *layers.list_lengths(self.layers, self.sizes.positions),
+            *aside,
+            2 * self.sizes.tokens,
+        ]
 
     def scripts(self) -> list[Script]:
         """From the whole down to the details, in the order that a learner would read them."""

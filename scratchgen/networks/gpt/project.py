@@ -25,7 +25,8 @@ DEFAULTS = GptSettings()
 _MOST_POSITIONS_AT_ONCE = 16
 # A dense layer's run, and which lines' lengths get a loop of their own, as shares of the way from
 # the shortest. Later ones make fewer blocks, which are a little slower and leave room for weights.
-_LOOPS = ((64, (0.25, 0.5, 0.75, 0.97)), (24, (0.5, 0.97)), (18, (0.8,)))
+_WIDE = 8  # narrower models are quick anyway
+_LOOPS = ((64, (0.4, 0.8, 1)), (24, (0.6, 1)), (18, (0.8,)))
 _SMALLER = (
     "Use a smaller --width, fewer --layers or --heads, or a text with shorter lines or fewer "
     "different letters."
@@ -71,11 +72,11 @@ def transformer(
     lengths = sorted(min(len(line) + 1, _MOST_POSITIONS_AT_ONCE) for line in text.training)
 
     def with_loops(run: int, shares: Iterable[float]) -> Transformer:
-        usual = sorted({lengths[int(share * len(lengths))] for share in shares})
+        usual = sorted({lengths[int(share * (len(lengths) - 1))] for share in shares})
         sizes = Sizes(len(text.letters) + 1, text.longest + 1, usual, run)
         return _assembled(Model(settings, activation, sizes), text, settings, seed)
 
-    for loops in _LOOPS[:-1]:
+    for loops in _LOOPS[0 if settings.width >= _WIDE else 1 : -1]:
         with suppress(limits.TooLarge):
             return with_loops(*loops)
     return with_loops(*_LOOPS[-1])

@@ -1,6 +1,9 @@
 """Lines into tokens, and the model's chances into new lines."""
 
-from scratchgen.networks.gpt.model import CHANCES, CHOICES, FORWARD, SCORES, Model
+from scratchgen.compiler.driver import compiled_vector
+from scratchgen.compiler.vectors.rows import Row, Slice
+from scratchgen.formula import lookup
+from scratchgen.networks.gpt.model import FORWARD, SCORES, Model
 from scratchgen.networks.gpt.positions import TARGETS, TOKENS
 from scratchgen.scratch.builder import (
     argument,
@@ -26,6 +29,7 @@ WRITE_FROM = signature("write a word that starts with %s", "start")
 ASK = signature("ask for the start of a word", warp=False)
 _TIDY = signature("take %s as the start", "typed")
 
+_CHOICES, _CHANCES = List("scores to choose by"), List("chances")
 _MOST_SAMPLES = 100
 _NEVER = -1_000_000  # as the score of ending before the first letter
 _AT, _TOKEN = Variable("letter number"), Variable("token")
@@ -69,8 +73,9 @@ def _read() -> Script:
 
 
 def _write(model: Model) -> Script:
-    tokens = model.sizes.tokens
-    last_score = SCORES.item(SCORES.length() - tokens + CHOICES.length() + 1)
+    tokens, softmax = model.sizes.tokens, compiled_vector(lookup.vector_function("softmax"))
+    row = Row(tokens, Slice(_CHOICES), unroll=False)
+    last_score = SCORES.item(SCORES.length() - tokens + _CHOICES.length() + 1)
     return define(
         WRITE_FROM,
         READ(argument("start")),
@@ -86,15 +91,16 @@ def _write(model: Model) -> Script:
             _CHOICE.equals(1) | TOKENS.length().equals(model.sizes.positions),
             FORWARD(),
             SCORES.replace(1, _NEVER),
-            CHOICES.clear(),
-            repeat(tokens, CHOICES.add(last_score / TEMPERATURE)),
-            model.softmax.forward(),
+            _CHOICES.clear(),
+            repeat(tokens, _CHOICES.add(last_score / TEMPERATURE)),
+            _CHANCES.clear(),
+            softmax.forward(row, lambda chance, _: _CHANCES.add(chance)),
             _LUCK.set(random_fraction()),
             _CHOICE.set(0),
             repeat_until(
                 (_LUCK < 0) | _CHOICE.equals(tokens),
                 _CHOICE.change(1),
-                _LUCK.change(0 - CHANCES.item(_CHOICE)),
+                _LUCK.change(0 - _CHANCES.item(_CHOICE)),
             ),
             if_(_CHOICE > 1, TOKENS.add(_CHOICE), _WORD.set(join(_WORD, ALPHABET.item(_CHOICE)))),
         ),
