@@ -241,10 +241,9 @@ class Dense:
         if size == length:
             helper, held = self._helper(f"{words} with", size)
             sums = total(x * self.weights.item(after(self._at, n * stride)) for n, x in held)
-            store = (
-                [unit.change(1), target.add(sums + bias.item(unit))] if bias else target.add(sums)
-            )
-            loop = [self._at.set(self._weight(1)), [unit.set(0)] * bool(bias)]
+            number = self._at if step == 1 else self._at / step + 1  # `item` drops the fraction
+            store = target.add(sums + bias.item(number) if bias else sums)
+            loop = self._at.set(self._weight(1))
             each_sample = self._each_run(source, length, helper)
         else:
             helper, held = self._helper(f"{words} with", size, "start")
