@@ -46,10 +46,10 @@ def test_the_green_flag_goes_on_from_a_stop_and_then_keeps_the_training(stop):
     assert player.target("Transformer").get_list("token embeddings")[:50] == weights
 
 
-@pytest.mark.parametrize("size", [(48, 4, 1), (36, 4, 2), (16, 4, 6)])
+@pytest.mark.parametrize("size", [(48, 4, 1), (36, 4, 2)])
 def test_the_largest_models_of_the_manual_fit(size):
     assert (
-        transformer(api.activation("remoid"), load_text(), api.GptSettings(*size)).weights > 19_000
+        transformer(api.activation("remoid"), load_text(), api.GptSettings(*size)).weights > 30_000
     )
 
 

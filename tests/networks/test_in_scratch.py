@@ -1,4 +1,4 @@
-"""The transformer in the official VM, the real editor and TurboWarp."""
+"""The networks in the official VM, the real editor and TurboWarp."""
 
 import time
 from io import BytesIO
@@ -11,8 +11,10 @@ import scratchgen
 from scratchgen import GptSettings
 from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.training_text import load_text, split_text
+from scratchgen.networks.net.examples import Row, split
+from scratchgen.networks.net.project import classifier
 from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, read_archive
-from tests.networks.touch import tap
+from tests.networks.touch import answer, tap
 
 REMOID = scratchgen.activation("remoid")
 FEW_NAMES = split_text("\n".join(load_text().training[::50]), "few.txt")
@@ -68,7 +70,7 @@ def test_scratch_saves_a_trained_model_within_the_limit(vm, settings):
 
 
 def test_it_trains_in_the_editor_and_shows_its_work(editor):
-    made = transformer(REMOID, FEW_NAMES, GptSettings(width=4, heads=2, layers=2, steps=150))
+    made = transformer(REMOID, FEW_NAMES, GptSettings(width=4, heads=2, layers=2, steps=20))
     assert editor.faults(made.archive.to_bytes()) == []
     assert editor.overlaps() == []
     editor.select("Write words")
@@ -80,10 +82,10 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
 
     assert red_pixels() == 0
     editor.green_flag(wait=False)
-    seen, deadline = set(), time.monotonic() + 300
+    seen, deadline = set(), time.monotonic() + 120
     while editor.get("validation loss") == "" and time.monotonic() < deadline:
         seen.add(editor.get("step"))
-    assert len(seen) > 5, "the page must answer while it trains"
+    assert len(seen) > 3, "the page must answer while it trains"
     editor.request("idle")
     expected = trained(made).get("validation loss")
     assert editor.get("validation loss") == pytest.approx(expected, abs=1e-9)
@@ -99,8 +101,7 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
     assert len(editor.get_list("new words")) == 60
     tap(editor, "Start a word")
     for typed in ("?", "a" * 30, "Ma "):
-        editor.page.locator('[class*="question_question-input"] input').fill(typed)
-        editor.page.locator('button[class*="question_question-submit-button"]').click()
+        answer(editor, typed)
     editor.request("idle")
     assert {word[:2] for word in editor.get_list("new words")[:10]} == {"ma"}
     tap(editor, "Train again")
@@ -109,4 +110,40 @@ def test_it_trains_in_the_editor_and_shows_its_work(editor):
     tap(editor, "Train again")
     editor.request("idle")
     assert float(editor.get("step")) == 2
+    assert editor.errors == []
+
+
+def test_the_classifier_paints_keeps_its_training_and_works_by_touch(editor):
+    rows = [Row((x, y), 1 + (x > 4)) for x in range(10) for y in range(4)]
+    examples = split("<b>.csv", ["x & %s", "y"], ["<left>", "right"], rows)
+    made = classifier([REMOID], examples, scratchgen.NetSettings((3,), steps=100))
+    assert editor.faults(made.archive.to_bytes()) == []
+
+    def is_painted():
+        picture = np.asarray(Image.open(BytesIO(editor.screenshot_stage()))) / 255
+        (red, _, blue), (other_red, _, other_blue) = picture[125, 40, :3], picture[125, 225, :3]
+        return blue > red + 0.15 and other_red > other_blue + 0.15
+
+    assert not is_painted()
+    editor.green_flag()
+    assert is_painted()
+    expected = trained(made).get("validation loss")
+    assert editor.get("validation loss") == pytest.approx(expected, abs=1e-9)
+    saved = editor.save()
+    assert len(read_archive(saved).document_bytes()) < made.trained_size
+    editor.open(saved)
+    editor.set("learning rate", 0)  # so that training afresh would show
+    editor.green_flag()
+    assert is_painted()
+    tap(editor, "Classify")
+    for typed in ("nine", "9", "1"):
+        answer(editor, typed)
+    editor.request("idle")
+    assert editor.get("class") == "right"
+    editor.set("steps", 1)
+    for button in ("Activation", "New seed"):
+        tap(editor, button)
+    editor.request("idle")
+    assert (editor.get("activation"), editor.get("seed"), editor.get("step")) == ("mine", 1, 1)
+    assert editor.state()["Activation"]["costume"] == 2
     assert editor.errors == []

@@ -57,15 +57,27 @@ CLEAN = text([HEADING, *ROWS])
         (text([["legs", *HEADING], *(["4", *row] for row in ROWS)]), None, "'legs'"),
         (text([["name", *HEADING], *(["Rex", *row] for row in ROWS)]), None, "'name' (text"),
         (text([["", *HEADING], *([str(n), *r] for n, r in enumerate(ROWS))]), None, "counts"),
+        (
+            CLEAN.replace("cat", "ｃａｔ", 1)
+            .replace("kind", "kind,notes", 1)
+            .replace("\n", ",\n")
+            .replace("notes,", "notes"),
+            None,
+            "'notes' (empty",
+        ),
         (CLEAN + "1,,3,cat\n1,2,3,\nn/a,2,3,dog\n", None, "gap in 3 rows, first in row 47"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_table_as_people_save_it(content, label, note):
     found = read(content, label)
     assert learnt_from(found) == learnt_from(read(CLEAN))
     assert note in " ".join(found.notes)
     assert bool(note) == bool(found.notes)
+
+
+def test_a_mistyped_class_is_pointed_out():
+    assert "mistyped: the class 'dgo'" in read(CLEAN.replace("dog", "dgo", 1)).notes[0]
 
 
 def test_numbers_as_classes():
@@ -88,8 +100,10 @@ def test_numbers_as_classes():
         (CLEAN + "1,2,3kg,cat\n", None, "Row 47 .* '3kg'"),
         (CLEAN + "1,2,1e300,cat\n", None, "'age' .* too large"),
         (CLEAN + "1,2,3,\n" * 50, None, "most of them"),
+        (text(ROWS * 4), "1", "different values in 180 rows"),
+        (text([HEADING]), None, "no examples"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_table_that_cannot_be_used(content, label, message):
     with pytest.raises(api.InputError, match=message):

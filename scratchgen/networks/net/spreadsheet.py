@@ -1,8 +1,10 @@
 """A CSV file as examples: which columns are inputs, and which class each row is in."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from scratchgen.networks.net.examples import Examples, Row, split
 from scratchgen.support.errors import InputError, some_of, unknown
@@ -13,6 +15,8 @@ from scratchgen.support.tables import Table, is_gap, looks_like_number, read_tab
 MOST_CLASSES, MOST_COLUMNS = 100, 2000
 _LARGEST, _SMALLEST = 1e100, 1e-100
 _NAME_LENGTH = 60
+_MOST_FRACTIONS, _FEW_ROWS = 10, 3
+_JOINERS = "\u200c\u200d"  # unseen, but part of some emoji and words
 _NOT_GAPS = ("none", "-")  # among labels, these are answers
 
 
@@ -25,6 +29,8 @@ def read_examples(path: FileName, label: str | int | None = None) -> Examples:
             f"{name} has {counted(table.width, 'column')}. It needs one for the class of each "
             f"row, and from 1 to {MOST_COLUMNS:,} with numbers."
         )
+    if len(table.records) < 2:
+        raise InputError(f"{name} has no examples. Put one in each row, below any heading.")
     headings = _headings(table)
     labelled = _label_column(table, headings, label)
     labels = _labels(table, labelled)
@@ -45,6 +51,9 @@ def read_examples(path: FileName, label: str | int | None = None) -> Examples:
     classes = _classes([text for _, text in whole], f"'{headings[labelled]}' of {name}")
     numbers = {text.casefold(): number for number, text in enumerate(classes, 1)}
     rows = [Row(values, numbers[text.casefold()]) for values, text in whole]
+    counts = Counter(row.label for row in rows)
+    if rare := [text for number, text in enumerate(classes, 1) if counts[number] < _FEW_ROWS]:
+        notes.append(f"Too rare to learn, and perhaps mistyped: the class {some_of(rare)}.")
     return _without_constants(split(name, list(inputs), classes, rows, notes))
 
 
@@ -62,7 +71,7 @@ def _headings(table: Table) -> list[str]:
 
 def _label_column(table: Table, headings: list[str], label: str | int | None) -> int:
     if label is None:
-        return table.width - 1
+        return max((n for n in range(table.width) if any(table.texts(n))), default=0)
     wanted = _one_line(str(label))[:_NAME_LENGTH]
     for names, sought in (
         (headings, wanted),
@@ -139,7 +148,8 @@ def _classes(labels: Sequence[str], column: str) -> list[str]:
     if len(spellings) < 2:
         found = f"only the class {some_of([*spellings.values()])}" if spellings else "no class"
         raise InputError(f"{column} holds {found}, and it takes two to tell apart. {advice}")
-    if len(spellings) > min(MOST_CLASSES, max(len(labels) // 3, 2)):
+    fractions = sum(looks_like_number(text) and "." in text for text in spellings)  # measurements
+    if len(spellings) > min(MOST_CLASSES, max(len(labels) // 3, 2)) or fractions > _MOST_FRACTIONS:
         raise InputError(
             f"{column} has {len(spellings):,} different values in {len(labels):,} rows. A "
             f"classifier needs a few classes, {MOST_CLASSES} at most, with several rows each. "
@@ -158,4 +168,5 @@ def _without_constants(examples: Examples) -> Examples:
 
 
 def _one_line(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    letters = " ".join(normalize("NFKC", text).split())
+    return "".join(each for each in letters if each.isprintable() or each in _JOINERS)
