@@ -13,7 +13,7 @@ from scratchgen.runtime.rules import parameters
 from scratchgen.scratch.effects import BlockEffects
 
 _SLOW: dict[Operation, int] = {
-    Op.FUNCTION: 30, Op.RANDOM: 50, Op.MODULO: 10, Op.JOIN: 20, Op.FIND: 500,
+    Op.FUNCTION: 30, Op.RANDOM: 50, Op.MODULO: 10, Op.JOIN: 20, Op.FIND: 5_000,
 }  # fmt: skip
 
 

@@ -78,6 +78,8 @@ def held(value: Value) -> Value:
 
 def numeric(value: Value) -> float:
     """The number that it is or spells, and otherwise NaN."""
+    if type(value) is float:
+        return value
     if not isinstance(value, str):
         return value * 1.0
     if len(value) > _LONGEST_SPELLED:
