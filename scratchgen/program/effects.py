@@ -12,7 +12,7 @@ from scratchgen.scratch.effects import EFFECTS, BlockEffects, GivesWay, Kind, St
 
 _ROWS = {op: EFFECTS[op.value] for op in Op if op.value in EFFECTS}
 _READING = frozenset(op for op, row in _ROWS.items() if State.NAMED in row.reads)
-_WRITING = frozenset(op for op, row in _ROWS.items() if State.NAMED in row.writes)
+WRITING = frozenset(op for op, row in _ROWS.items() if State.NAMED in row.writes)
 _INDEXING = frozenset({Op.POSITION, Op.INSERT, Op.DELETE})
 _CONTROL = frozenset({Op.RANDOM, Op.REPEAT, Op.WHILE, Op.WAIT_UNTIL})
 
@@ -65,7 +65,7 @@ class EffectAnalysis:
             op = node.op
             if op in _READING and not node.data.is_local:
                 reads.add(node.data)
-            if op in _WRITING and not node.data.is_local:
+            if op in WRITING and not node.data.is_local:
                 writes.add(node.data)
             if op in _INDEXING and _may_draw(node.args[0]):
                 rows.add(_ROWS[Op.RANDOM])

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from scratchgen.runtime import BudgetError, Player, RunOptions, RunTimeout
+from scratchgen.runtime import BudgetError, Console, Player, RunOptions, RunTimeout
 from scratchgen.runtime.backends.wasm import engines
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.project import Sprite, new_project
@@ -95,6 +95,28 @@ def test_the_clock_the_dice_and_a_rival_see_the_same(restless, seed):
     body = b.repeat(1000 if seed else 30_000, turn), items.add(b.argument("label"))
     rival = b.when_flag_clicked(b.repeat(3, block("control_wait", 0.01), others.add(n), x.set(0)))
     both(project(b.repeat(3, work(b.join("part ", n))), b.define(work, body), rival))
+
+
+def test_a_script_that_waits_for_something_else_does_not_hold_a_loop_back():
+    work = b.repeat(5, b.repeat(50_000, x.change(1)), n.change(1))
+    waiting = b.when_flag_clicked(block("control_wait_until", n > 2), b.say(x), b.say(TIMER))
+    archive = project(work, work, waiting)
+    player = Player(archive)
+    assert player.run().said == Player(archive, native=False).run().said == ["150000", "0.2"]
+    assert player.native_share > 0.3
+
+
+def test_a_loop_in_a_block_that_also_waits():
+    pause = block("control_wait", 1)
+    both(project(*without_refresh(b.repeat(1000, x.change(1)), pause), b.when_flag_clicked(pause)))
+
+
+def test_a_listener_sees_every_variable_as_it_is():
+    player = Player(project(*without_refresh(b.repeat(3, x.change(2), n.change(1)))), native=True)
+    seen = []
+    console = Console(watch=lambda *_: seen.append(player.target("Cat").get("x")))
+    player.run(RunOptions(watch=["n"]), console)
+    assert seen == [2, 4, 6]
 
 
 def test_each_clone_has_its_own_variables_and_lists():

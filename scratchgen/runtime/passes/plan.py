@@ -26,7 +26,7 @@ class Flow(Operation):
     TIMES = auto()  # a small whole number, a sequence that only computes
     SPEND = auto()  # a number of steps. Past the clock's limit, it calls the checkpoint.
     TURN = auto()  # spends one step. Past the clock's horizon, it gives way.
-    PAUSE = auto()  # ; a `Pause`, or None. It gives way.
+    PAUSE = auto()  # ; a `Pause`, an `Awaiting` or None. It gives way.
     INVOKE = auto()  # the arguments; an `Invocation`. Always a statement.
     PRIMITIVE = auto()  # its slots; a `Primitive`
     MARK = auto()  # ; a `Mark`
@@ -122,6 +122,14 @@ class Invocation(NamedTuple):
 
 def invoked(root: Node) -> Iterator[Plan]:
     return (node.data.plan for node in nodes(root) if node.op is Flow.INVOKE)
+
+
+def can_give_way(root: Node) -> bool:
+    """At the end of a turn, here or in a block that it calls."""
+    return any(
+        node.op is Flow.TURN or (node.op is Flow.INVOKE and node.data.plan.gives_way)
+        for node in nodes(root)
+    )
 
 
 def work_per_step(all_nodes: list[Node]) -> float:

@@ -9,7 +9,7 @@ from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime import rules
 from scratchgen.runtime.passes.hoist import Hoister
 from scratchgen.runtime.passes.plan import Flow, Invocation, Mark, Plan, Region
-from scratchgen.runtime.vm.threads import Pause
+from scratchgen.runtime.vm.threads import Awaiting, Pause
 from scratchgen.scratch.effects import GivesWay, Kind, State
 
 # Python allows 20 nested loops. What lies deeper becomes a function of its own.
@@ -182,11 +182,13 @@ class Scheduling:
         loop = Node(Flow.LOOP, (ir.sequence(test, pause),), None, node.block)
         return ir.sequence(ir.assign(waited, _ZERO), loop)
 
-    def _pause(self, node: Node) -> Pause:
+    def _pause(self, node: Node) -> Pause | Awaiting:
         """What could make its condition true."""
         effects = self._program.effects.of(node.args[0])
         if effects.senses & (State.CLOCK | State.CHANCE) or effects.writes:
             return Pause.CHANGEABLE
+        if not effects.senses and all(each.op is not Op.CALL for each in ir.nodes(node.args[0])):
+            return Awaiting(effects.reads)
         keys = (each.data.opcode for each in ir.nodes(node.args[0]) if each.op is Op.BLOCK)
         is_keys = effects.senses is State.INPUT and "sensing_answer" not in keys
         return Pause.INPUT if is_keys and not effects.reads else Pause.CONDITION

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from types import CellType
 
+from scratchgen.program.symbols import Place
 from scratchgen.support.errors import RunError
 
 FRAMES_A_SECOND = 30
@@ -32,7 +33,9 @@ class Clock:
         self.steps = CellType(0.0)
         self.limit = CellType(0.0)  # the step after which it must call `checkpoint`
         self.horizon = CellType(-1.0)  # the step after which it must give way
-        self.alone_until = -1.0  # no other script could notice if it gave way only then
+        # No other script could notice if it gave way only at this step, unless it wrote to these.
+        self.alone_until = -1.0
+        self.awaited: frozenset[Place] = frozenset()
         self.last_step = math.inf  # of the budget
         self.review: Callable[[], None] = lambda: None  # is called now and then
         self._next_review = 0.0

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterator
 from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from scratchgen.program.symbols import Routine
+from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.vm.clock import STEPS_A_FRAME, Clock
 
 RECURSION_LIMIT = 200_000  # custom blocks that have been called and have not ended
@@ -33,12 +33,20 @@ Waiting: TypeAlias = Iterator[Pause | None]
 Running: TypeAlias = Generator[Any, Any, Any]
 
 
+class Awaiting(NamedTuple):
+    """Stands for `Pause.CONDITION`, where only a write to one of these could change it."""
+
+    places: frozenset[Place]
+
+
 class StopScript(Exception):
     """Ends the running script, from any depth of custom blocks."""
 
 
 class Thread:
-    __slots__ = ("calls", "done", "key", "owner", "pause", "resting", "stopped", "top", "wakes")
+    __slots__ = (
+        "awaits", "calls", "done", "key", "owner", "pause", "resting", "stopped", "top", "wakes",
+    )  # fmt: skip
 
     def __init__(self, owner: object, key: tuple[object, Routine], top: Running) -> None:
         self.owner = owner
@@ -46,6 +54,7 @@ class Thread:
         self.top = top
         self.calls: list[tuple[Running, int, int]] = []
         self.pause: Pause | None = None
+        self.awaits: frozenset[Place] | None = None  # from its last `Awaiting`
         self.wakes = 0.0  # the frame that it waits for, if its pause is TIME
         self.resting = False
         self.done = False
@@ -77,8 +86,12 @@ class Thread:
                 if again:
                     self.pause = None
                     return None
+            elif type(signal) is Awaiting:
+                self.pause, self.awaits, self.resting = Pause.CONDITION, signal.places, False
+                return Pause.CONDITION
             else:
                 pause: Pause | None = signal
+                self.awaits = None
                 self.pause, self.resting = pause, pause is not None and pause in _PROGRESS
                 return pause
 
@@ -147,7 +160,7 @@ class Scheduler:
         last_step = clock.frame_began + STEPS_A_FRAME
         self._redraw = moved = False
         self._sweep()
-        alone = None if self._changed else self._alone
+        alone, clock.awaited = None if self._changed else self._alone, frozenset()
         for thread in self.threads:
             thread.resting = False
             if thread is not alone and thread.pause is not Pause.SCRIPTS:
@@ -155,7 +168,7 @@ class Scheduler:
         while threads := self.threads:
             self._changed = progress = ended = False
             place = awake = 0
-            busy = []
+            busy, awaited = [], []
             while place < len(threads):
                 thread = threads[place]
                 place += 1
@@ -165,7 +178,8 @@ class Scheduler:
                 # Giving way is pointless while no other script could notice.
                 if thread is alone and not progress:
                     clock.alone_until = last_step - 1
-                    horizon.cell_contents = min(last_step - 1, limit.cell_contents)
+                    unseen = -1.0 if clock.awaited else last_step - 1
+                    horizon.cell_contents = min(unseen, limit.cell_contents)
                 else:
                     horizon.cell_contents = clock.alone_until = -1.0
                 self.current = thread
@@ -182,9 +196,13 @@ class Scheduler:
                     self._changed = True
                 else:
                     awake += 1
-                    if pause in _BUSY:
+                    if pause is Pause.CONDITION and thread.awaits is not None:
+                        awaited.append(thread.awaits)
+                    elif pause in _BUSY:
                         busy.append(thread)
-            alone = busy[0] if len(busy) == 1 and not (ended or self._changed) else None
+            alone = None
+            if len(busy) == 1 and not (ended or self._changed):
+                alone, clock.awaited = busy[0], frozenset().union(*awaited)
             if ended:
                 self._sweep()
             if steps.cell_contents > limit.cell_contents:

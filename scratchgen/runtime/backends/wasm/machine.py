@@ -20,7 +20,6 @@ from scratchgen.runtime.vm import values
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.texts import LONGEST_TEXT, runaway_text
 from scratchgen.runtime.vm.world import World
-from scratchgen.scratch.effects import State
 from scratchgen.scratch.tree import Value
 
 STEPS_BETWEEN_CHECKS = 500_000  # for Ctrl-C and the deadline: a few milliseconds
@@ -43,6 +42,7 @@ class Machine:
         self._read, self._write = engine.read, engine.write
         self._write(layout.DICE, _INT.pack(self._memory.address(DICE)))
         self._host_calls: list[HostCall] = []
+        self._is_free = False  # whether the running unit need not give way at each turn
         self._calls_answered = 0
         self._settled = 0.0, 0  # the steps and the bytes moved that units have been told of
         self._running: tuple[Unit, Actor, Binding]
@@ -64,7 +64,7 @@ class Machine:
     def run_giving_way(
         self, unit: Unit, actor: Actor, counter: Value, *arguments: Value
     ) -> Generator[None, None, Ending]:
-        if self._clock.alone_until < 0:  # it would be back after one turn
+        if unit.gives_way and not self._is_unseen(unit):  # it would be back after one turn
             unit.account.refused()
             return Outcome.HANDED_BACK, counter
         frames = _first_frames(unit, counter, arguments)
@@ -83,6 +83,8 @@ class Machine:
         memory, clock = self._memory, self._clock
         binding = unit.binding(actor, memory, self._world.dice.ahead)
         self._running = unit, actor, binding
+        # What is awaited may have been written before this entry, so the first turn gives way.
+        self._is_free = self._is_unseen(unit) and (is_resuming or not clock.awaited)
         self._settled = clock.steps.cell_contents, memory.bytes_moved + memory.texts.bytes_moved
         self.interrupts.hold()
         try:
@@ -114,6 +116,9 @@ class Machine:
         left = self._values(layout.NUMBER_STACK + unit.frame.numbers[counter], 1)[0]
         return Outcome.HANDED_BACK, left
 
+    def _is_unseen(self, unit: Unit) -> bool:
+        return self._clock.alone_until >= 0 and unit.writes.isdisjoint(self._clock.awaited)
+
     def _send(self, binding: Binding) -> None:
         self._memory.send_variables(binding.variables)
         self._memory.send_lists(binding.lists)
@@ -121,7 +126,7 @@ class Machine:
     def _times(self) -> tuple[float, float, float]:
         steps = self._clock.steps.cell_contents
         limit = min(self._clock.last_step, steps + STEPS_BETWEEN_CHECKS)
-        return steps, limit, min(self._clock.alone_until, limit)
+        return steps, limit, min(self._clock.alone_until, limit) if self._is_free else -1.0
 
     def _fetch_steps(self) -> None:
         (self._clock.steps.cell_contents,) = _DOUBLE.unpack(self._read(layout.STEPS, 8))
@@ -162,12 +167,11 @@ class Machine:
     def _run_primitive(self, primitive: Primitive, operands: list[Value]) -> Any:
         _, actor, binding = self._running
         self._fetch_steps()
-        if sees_data := State.DATA in primitive.effects.reads:
-            self._memory.fetch_variables(binding.written)
+        # Some blocks look at variables, and so may whoever listens to the run.
+        self._memory.fetch_variables(binding.written)
         context = [self._world if name == "world" else actor for name in primitive.context]
         answer = primitive.function(*context, *operands)
-        if sees_data or State.CHANCE in primitive.effects.reads:
-            self._memory.send_lists(binding.lists)
+        self._send(binding)
         if self._clock.alone_until < 0:
             self._write(layout.HORIZON, _DOUBLE.pack(-1.0))
         return answer

@@ -8,7 +8,7 @@ again and skips to that site.
 from collections.abc import Mapping
 from itertools import count
 
-from scratchgen.program.ir import Node, Op, nodes
+from scratchgen.program.ir import Node, Op
 from scratchgen.program.symbols import Place
 from scratchgen.runtime import rules
 from scratchgen.runtime.backends.wasm import layout
@@ -26,7 +26,7 @@ from scratchgen.runtime.backends.wasm.frames import Frame
 from scratchgen.runtime.backends.wasm.library import HostCall, Library
 from scratchgen.runtime.backends.wasm.memory import Memory
 from scratchgen.runtime.backends.wasm.translator import Code, Signature, logic
-from scratchgen.runtime.passes.plan import Flow, Invocation, Plan, Region
+from scratchgen.runtime.passes.plan import Flow, Invocation, Plan, Region, can_give_way
 from scratchgen.scratch.cast import to_units
 
 _VALUES, _NUMBERS = op("local.get", 0), op("local.get", 1)
@@ -174,7 +174,7 @@ class _FunctionPrinter:
 
     def _loop(self, loop: Node, region: Region) -> bytes:
         code = _VALUES + _NUMBERS + self._whole.calls[region] + op("local.tee", _STATUS)
-        if not (region.plan.gives_way and any(map(_can_give_way, nodes(loop)))):
+        if not (region.plan.gives_way and can_give_way(loop)):
             return when(code, _end(layout.RETURNED))
         is_suspended = op("local.get", _STATUS) + i32(layout.SUSPENDED) + op("i32.eq")
         return _ARRIVED + when(code, when(is_suspended, self._suspend()) + _end(layout.RETURNED))
@@ -244,7 +244,3 @@ def _site_is_at_most(site: int) -> bytes:
 def _spent_past(steps: bytes, bound: int) -> bytes:
     spend = _store(layout.STEPS, _load(layout.STEPS) + steps + op("f64.add"))
     return spend + _load(layout.STEPS) + _load(bound) + op("f64.gt")
-
-
-def _can_give_way(node: Node) -> bool:
-    return node.op is Flow.TURN or (node.op is Flow.INVOKE and node.data.plan.gives_way)

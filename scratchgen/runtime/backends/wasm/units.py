@@ -6,18 +6,19 @@ from types import CellType
 from typing import NamedTuple
 
 from scratchgen.program.calls import reachable
-from scratchgen.program.ir import Node, Op, nodes
+from scratchgen.program.effects import WRITING
+from scratchgen.program.ir import Node, nodes
 from scratchgen.program.symbols import Place
 from scratchgen.runtime.backends.wasm.frames import Frame
 from scratchgen.runtime.backends.wasm.memory import Memory
-from scratchgen.runtime.passes.plan import Region, invoked, work_per_step
+from scratchgen.runtime.passes.plan import Region, can_give_way, invoked, work_per_step
 from scratchgen.runtime.vm.actor import Actor
 
 DICE = Place("dice", is_list=True)  # stands for `Dice.ahead`
 
 # Costs, in the time that Python takes for one node of a plan. No clock is read, so that a run
 # always crosses at the same places.
-_CROSSING, _HOST_CALL, _REFUSAL, _ITEM_MOVED = 2_000, 400, 30, 2
+_CROSSING, _HOST_CALL, _REFUSAL, _ITEM_MOVED = 2_000, 500, 30, 2
 _MOST_CREDIT = 100_000
 
 
@@ -66,16 +67,23 @@ class Unit:
     def account(self) -> Account:
         return Account(work_per_step(self._nodes), self.on_losing)
 
+    @cached_property
+    def gives_way(self) -> bool:
+        return can_give_way(self._body)
+
+    @cached_property
+    def writes(self) -> frozenset[Place]:
+        return frozenset(each.data for each in self._nodes if each.op in WRITING)
+
     def binding(self, actor: Actor, memory: Memory, dice: CellType) -> Binding:
         if self not in actor.bindings:
             named = dict.fromkeys(each.data for each in self._nodes if type(each.data) is Place)
-            written = {each.data for each in self._nodes if each.op is Op.SET}
             cells = {place: actor.cell(place) for place in named if not place.is_local}
             variables = [place for place in cells if not place.is_list]
             lists = {place: cells[place] for place in cells if place.is_list} | {DICE: dice}
             actor.bindings[self] = Binding(
                 [(memory.slot(place), cells[place]) for place in variables],
-                [(memory.slot(place), cells[place]) for place in variables if place in written],
+                [(memory.slot(place), cells[place]) for place in variables if place in self.writes],
                 [(memory.address(place), cell) for place, cell in lists.items()],
             )
         binding: Binding = actor.bindings[self]
