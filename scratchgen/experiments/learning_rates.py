@@ -18,11 +18,15 @@ def seeds_before(first: int, count: int) -> list[int]:
     return [(first - n) % (SEED_LIMIT + 1) for n in range(1, count + 1)]
 
 
-def mean_score(runs: Sequence[Outcome], higher: bool = False) -> float:
-    """The worst that there is, if any run has no score that counts."""
+def mean_score(runs: Sequence[Outcome]) -> float:
+    """Infinity if any run has no score that counts."""
     if any(run.status not in SCORED for run in runs):
-        return -math.inf if higher else math.inf
+        return math.inf
     return fmean(run.score or 0.0 for run in runs)
+
+
+def _has_stalled(runs: Sequence[Outcome]) -> bool:
+    return all(run.status == "did not learn" for run in runs)
 
 
 class RateSearch:
@@ -51,7 +55,7 @@ class RateSearch:
             workers.run(trials, self.runs)
             wanted = [(label, rate) for label in projects if (rate := self._next(label))]
             workers.expect(len(wanted) * len(self.seeds))
-        return {label: self._best(label) for label in projects}
+        return {label: self._chosen(label) for label in projects}
 
     def _tried(self, label: str) -> dict[float, list[Outcome]]:
         tried: dict[float, list[Outcome]] = {}
@@ -68,13 +72,20 @@ class RateSearch:
             return min(tried)
         return min(tried, key=lambda rate: (scores[rate], self._distance(rate)))
 
+    def _chosen(self, label: str) -> float:
+        """Where nothing learns, the lowest score is only noise, and the usual rate stands."""
+        tried, best = self._tried(label), self._best(label)
+        usual = min(tried, key=self._distance)
+        is_level = math.isclose(mean_score(tried[usual]), mean_score(tried[best]), rel_tol=0.01)
+        return usual if is_level and _has_stalled(tried[best]) else best
+
     def _next(self, label: str) -> float | None:
         """The rate beyond the best one, if that is at an end."""
         tried, best = self._tried(label), self._best(label)
         # On a plateau the scores point nowhere, and only a larger step can get off it.
-        has_stalled = all(run.status == "did not learn" for run in tried[best] + tried[max(tried)])
-        if has_stalled and self._distance(max(tried) * 2) <= _FURTHEST:
-            return max(tried) * 2
+        top = max(tried)
+        if _has_stalled(tried[best] + tried[top]) and self._distance(top * 2) <= _FURTHEST:
+            return top * 2
         beyond = {min(tried): best / 2, max(tried): best * 2}.get(best)
         return beyond if beyond and self._distance(beyond) <= _FURTHEST else None
 

@@ -118,7 +118,7 @@ class ClassifierModel(Model):
         shape = (len(examples.scales), *settings.hidden, len(examples.classes))
         optimiser = "Adam" if settings.optimiser == "adam" else "plain descent"
         scale = settings.weight_scale
-        weights = "" if scale == 1 else f" and {scale:g} times the usual first weights"
+        weights = "" if scale == 1 else f", with {scale:g} times the usual first weights"
         subject = (
             f"A network of {'-'.join(map(str, shape))} neurons{weights}, trained for "
             f"{counted(settings.steps, 'step')} on {examples.name} by {optimiser}, "

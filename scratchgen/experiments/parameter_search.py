@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from scratchgen.compiler.names import Names
 from scratchgen.experiments.learning_rates import mean_score, seeds_before
 from scratchgen.experiments.models import Model
-from scratchgen.experiments.results.tuning import Candidate, Range, settings_text
+from scratchgen.experiments.results.tuning import Candidate, Range
 from scratchgen.experiments.training.endings import SCORED
-from scratchgen.experiments.training.trials import Outcome
+from scratchgen.experiments.training.trials import Outcome, Trial
 from scratchgen.experiments.training.workers import Workers
 from scratchgen.formula.activation import Activation
 from scratchgen.support.errors import InputError
@@ -23,6 +24,8 @@ _BATCH = 4  # proposed at a time, however many workers there are, so that result
 _SEEDS = 3  # the same for every candidate
 # The best of many is partly the luckiest, so the leaders run again on more seeds.
 _FINALISTS, _FINAL_SEEDS = 4, 6
+# Other settings may suit another learning rate, so that is searched too, around the start's.
+_DOUBLINGS, _MOST_DOUBLINGS = "doublings of the rate", 2
 
 
 class ParameterSearch:
@@ -56,26 +59,22 @@ class ParameterSearch:
             [self._live] = workers.call([partial(_live, self._model, self._start, self._ranges)])
         with _study(self._first_seed, self._model.measure.higher) as study:
             if all(r.low <= self._start_settings[r.name] <= r.high for r in self._ranges):
-                study.enqueue_trial(self._start_settings)
+                study.enqueue_trial({**self._start_settings, _DOUBLINGS: 0})
             while count := min(_BATCH, self._count - len(self.candidates)):
                 self._try([study.ask() for _ in range(count)], study, workers)
-        finalists = [each.settings for each in self._leaders(self.candidates)[:_FINALISTS]]
+        finalists = self._leaders(self.candidates)[:_FINALISTS]
         workers.expect((len(finalists) - _FINALISTS) * _FINAL_SEEDS)
         final = self._leaders(self._scored(finalists, self._seeds, workers))
         self._winner = final[0] if final else None
 
     def _try(self, asked: list["optuna.Trial"], study: "optuna.Study", workers: Workers) -> None:
-        def proposed(trial: "optuna.Trial", span: Range) -> float:
-            value = trial.suggest_float(span.name, span.low, span.high, log=span.is_logarithmic)
-            return value if value == self._start_settings[span.name] else span.rounded(value)
-
-        batch = [{span.name: proposed(trial, span) for span in self._ranges} for trial in asked]
+        batch = [self._proposed(trial) for trial in asked]
         known = len(self.runs)
         try:
             scored = self._scored(batch, self._seeds[:_SEEDS], workers)
         except KeyboardInterrupt:
             whole = (each for each in batch if len(self._runs_of(each)) >= _SEEDS)
-            self.candidates += (self._candidate(each, _SEEDS) for each in whole)
+            self.candidates += (self._with_score(each, _SEEDS) for each in whole)
             raise
         workers.expect(len(self.runs) - known - len(batch) * _SEEDS)  # repeats are not run again
         self.candidates += scored
@@ -83,45 +82,53 @@ class ParameterSearch:
         for trial, each in zip(asked, scored, strict=True):
             study.tell(trial, worst if each.score is None else each.score)
 
-    def _scored(
-        self, batch: Sequence[Mapping[str, float]], seeds: Sequence[int], workers: Workers
-    ) -> list[Candidate]:
-        new = {settings_text(each): each for each in batch if len(self._runs_of(each)) < len(seeds)}
-        projects = dict(zip(new, self._projects(list(new.values()), workers), strict=True))
-        names = Names(self._start.name)
-        trials = [
-            self._model.trial(label, project, seed, self._rate, variables if self._live else None)
-            for label, project in projects.items()
-            if isinstance(project, bytes)
-            for variables in [{names.parameter(k).name: v for k, v in new[label].items()}]
-            for seed in seeds[len(self._runs_of(new[label])) :]
-        ]
-        workers.run(trials, self.runs)
-        return [
-            Candidate(each, reason=f"cannot be built: {refusal}")
-            if isinstance(refusal := projects.get(settings_text(each)), str)
-            else self._candidate(each, len(seeds))
-            for each in batch
-        ]
+    def _proposed(self, trial: "optuna.Trial") -> Candidate:
+        def value(span: Range) -> float:
+            exact = trial.suggest_float(span.name, span.low, span.high, log=span.is_logarithmic)
+            return exact if exact == self._start_settings[span.name] else span.rounded(exact)
 
-    def _projects(self, batch: list[Mapping[str, float]], workers: Workers) -> list[bytes | str]:
+        rate = self._rate
+        if rate and self._model.rates:
+            rate *= 2 ** trial.suggest_int(_DOUBLINGS, -_MOST_DOUBLINGS, _MOST_DOUBLINGS)
+        return Candidate({span.name: value(span) for span in self._ranges}, rate)
+
+    def _scored(
+        self, batch: Sequence[Candidate], seeds: Sequence[int], workers: Workers
+    ) -> list[Candidate]:
+        new = list({e.label: e for e in batch if len(self._runs_of(e)) < len(seeds)}.values())
+        refused: dict[str, Candidate] = {}
+        trials: list[Trial] = []
+        for each, project in zip(new, self._projects(new, workers), strict=True):
+            if isinstance(project, str):
+                refused[each.label] = replace(each, reason=f"cannot be built: {project}")
+                continue
+            live = each.settings.items() if self._live else ()
+            variables = {Names(self._start.name).parameter(k).name: v for k, v in live}
+            trials += (
+                self._model.trial(each.label, project, seed, each.learning_rate, variables)
+                for seed in seeds[len(self._runs_of(each)) :]
+            )
+        workers.run(trials, self.runs)
+        return [refused.get(each.label) or self._with_score(each, len(seeds)) for each in batch]
+
+    def _projects(self, batch: Sequence[Candidate], workers: Workers) -> list[bytes | str]:
         if self._live:
             return [self._live] * len(batch)
-        return workers.call([partial(_fixed, self._model, self._start, each) for each in batch])
+        return workers.call([partial(_fixed, self._model, self._start, e.settings) for e in batch])
 
-    def _candidate(self, settings: Mapping[str, float], seeds: int) -> Candidate:
-        runs = self._runs_of(settings)[:seeds]
+    def _with_score(self, candidate: Candidate, seeds: int) -> Candidate:
+        runs = self._runs_of(candidate)[:seeds]
         if bad := next((run for run in runs if run.status not in SCORED), None):
-            return Candidate(settings, reason=f"{bad.status}: {bad.reason}")
-        return Candidate(settings, mean_score(runs))
+            return replace(candidate, score=None, reason=f"{bad.status}: {bad.reason}")
+        return replace(candidate, score=mean_score(runs))
 
-    def _runs_of(self, settings: Mapping[str, float]) -> list[Outcome]:
-        label = settings_text(settings)
+    def _runs_of(self, candidate: Candidate) -> list[Outcome]:
+        label = candidate.label
         return [run for run in self.runs if run.activation == label]
 
     def _leaders(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Best first, without repeats. A tie goes to the earlier, and so to the start."""
-        distinct = {settings_text(e.settings): e for e in candidates if e.score is not None}
+        distinct = {each.label: each for each in candidates if each.score is not None}
         higher = self._model.measure.higher
         return sorted(distinct.values(), key=lambda each: each.score or 0, reverse=higher)
 

@@ -26,7 +26,7 @@ from scratchgen.support.files import FileName, OutputFile
 # {"k": (0.1, 10)}, or as it is typed: "k=0.1:10".
 Vary: TypeAlias = Mapping[str, tuple[float, float]] | Iterable[str]
 
-TRIALS, SEEDS = 48, 20
+TRIALS, SEEDS = 60, 20
 _MOST_TRIALS = 2000
 _LARGEST = 1e100
 

@@ -63,7 +63,7 @@ class Scorer:
         for trial in trials:
             rate = trial.options.variables["learning rate"]
             score = self._score(rate)
-            ending = (score, 0.7 + rate) if isinstance(score, str) else ("finished", score)
+            ending = (score, 0.7 + rate / 100) if isinstance(score, str) else ("finished", score)
             kept.append(Outcome(trial.activation, trial.seed, *ending, learning_rate=rate))
 
 
@@ -76,6 +76,7 @@ class Scorer:
         (lambda rate: "diverged" if rate > 0.03 else -rate, 0.02, 5),
         (lambda rate: "diverged" if rate > 0.003 else -rate, 0.0025, 7),
         (lambda rate: 0.1 if rate == 0.16 else "did not learn", 0.16, 7),
+        (lambda rate: "did not learn", 0.02, 9),
         (lambda rate: "timed out", 0.02, 5),
         (lambda rate: 1, 0.02, 5),
     ],

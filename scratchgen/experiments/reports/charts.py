@@ -55,6 +55,7 @@ def scores_against(tuning: Tuning, span: Range) -> str:
     """A dot for each trial that has a score."""
     place = math.log10 if span.is_logarithmic else float
     scored = [each for each in tuning.trials if each.score is not None and abs(each.score) < 1e100]
+    scored.sort(key=lambda each: each.score or 0.0, reverse=tuning.test.measure.higher)
     points = [(place(each.settings[span.name]), each.score or 0.0) for each in scored]
     canvas = Canvas(720, 280, SCREEN)
     xs, ys = around([place(span.low), place(span.high)]), around([y for _, y in points] or [0])

@@ -34,8 +34,13 @@ class Range:
 @dataclass(frozen=True)
 class Candidate:
     settings: Mapping[str, float]
+    learning_rate: float | None = None  # in our own models
     score: float | None = None  # the mean over the search's seeds, unless a run had none
     reason: str = ""  # why it has no score
+
+    @property
+    def label(self) -> str:
+        return settings_text(self.settings) + f" at {self.learning_rate}" * bool(self.learning_rate)
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class _LoadedProject:
         )
 
     def _held_out(self, measure: Measure) -> tuple[float | None, list[float], Curve]:
-        sprite = next(each for each in self._player.targets if CURVE_STEPS.name in each.lists)
+        sprite = next(e for e in self._player.targets if e.actor.sprite.own(CURVE_STEPS.name, True))
         steps, losses = (_numbers(sprite.get_list(e.name)) for e in (CURVE_STEPS, CURVE_LOSSES))
         points = zip(steps, losses, strict=False)
         return self._number(measure.score), losses, tuple(p for p in points if abs(p[1]) < 1e100)
