@@ -142,12 +142,12 @@ class Comparison:
         gaps = [a - b for a, b in zip(self._scores[label], self._scores[other], strict=True)]
         return Difference(label, other, fmean(gaps), margin(gaps, family))
 
-    def _between(self, label: str, other: str) -> Difference | None:
+    def between(self, label: str, other: str) -> Difference | None:
         both_ways = (way for each in self.differences for way in (each, each.reversed()))
         return next((d for d in both_ways if (d.activation, d.other) == (label, other)), None)
 
     def _beats(self, label: str, other: str) -> bool:
-        found = self._between(label, other)
+        found = self.between(label, other)
         return bool(found and found.is_detectable and (found.mean > 0) == self.measure.higher)
 
     def _standing(self, contender: Contender) -> Standing:
@@ -164,8 +164,8 @@ class Comparison:
             None if contender.is_control else 1 + better,
             fmean(scores),
             stdev(scores) if len(scores) > 1 else None,
-            self._between(label, self._ranked[0]) if self._ranked else None,
-            self._between(label, self.control),
+            self.between(label, self._ranked[0]) if self._ranked else None,
+            self.between(label, self.control),
             fmean(shares) if self.measure.accuracy else None,
             rate,
         )
