@@ -214,6 +214,11 @@ class Definition:
     in_catalogue: bool = False
     expansions: dict[tuple[bool, bool], Node | None] = field(default_factory=dict, repr=False)
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...], dict[str, object]]:
+        """Its derivative may call it, and that call asks for its variable as it is unpickled."""
+        state = vars(self) | {"expansions": {}}
+        return Definition, (self.name, self.variable, self.parameters, self.function), state
+
     @property
     def takes_vector(self) -> bool:
         return self.variable.is_vector

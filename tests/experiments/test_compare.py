@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -57,6 +58,12 @@ def test_a_score_is_what_the_generated_project_reaches_in_scratch(vm, tmp_path):
 def test_workers_change_nothing():
     options = ("rrelu", *TINY, "--seeds", 2, "--workers")
     assert compared(*options, 2) == compared(*options, 1)
+
+
+def test_every_activation_can_be_sent_to_a_worker():
+    for sent in api.activations(api.catalogue_names()):
+        received = pickle.loads(pickle.dumps(sent))
+        assert (received.formula, received.df(0.5)) == (sent.formula, sent.df(0.5))
 
 
 def test_a_sweep_as_a_table_and_a_page(browser, tmp_path):
