@@ -45,8 +45,9 @@ class Work:
 
 def transformer(steps: int) -> Archive:
     with tempfile.TemporaryDirectory() as folder:
-        settings = scratchgen.GptSettings(steps=steps)
-        return read_archive(scratchgen.gpt(Path(folder, "gpt.sb3"), settings=settings).path)
+        path = Path(folder, "gpt.sb3")
+        scratchgen.gpt(path, settings=scratchgen.GptSettings(steps=steps))
+        return read_archive(path)
 
 
 def cattorch_model(times: int) -> Archive:
@@ -65,7 +66,7 @@ def by_hand(warp: bool) -> Callable[[int], Archive]:
 
 
 WORKS = {
-    "transformer": Work(transformer, 700, "step", 2),
+    "transformer": Work(transformer, 700, "validation loss", 2),
     "cattorch": Work(cattorch_model, 200, "output", 2),
     "network": Work(by_hand(True), 10, "losses", 1.5),
     "network-refresh": Work(by_hand(False), 3, "losses", 1.5),
@@ -95,20 +96,27 @@ def _numbers(targets: dict, name: str) -> list[float]:
     raise KeyError(name)
 
 
+def require_agreement(name: str, turbowarp: Player, folder: Path) -> None:
+    """On a short run: browsers differ in the last digit of `e ^`, and training magnifies that."""
+    work = WORKS[name]
+    (folder / "short.sb3").write_bytes(content := work.make(math.ceil(work.size / 10)).to_bytes())
+    printed = subprocess.check_output([*OURS, "run", "short.sb3", "--json"], cwd=folder)
+    ours = _numbers(json.loads(printed)["targets"], work.result)
+    pairs = zip(ours, in_turbowarp(turbowarp, content, work.result)[1], strict=True)
+    if not all(math.isclose(*pair, rel_tol=1e-9) for pair in pairs):
+        raise click.ClickException(f"{name}: the players disagree")
+
+
 def measure(name: str, turbowarp: Player, folder: Path, rounds: int) -> list[float]:
     """TurboWarp's seconds and ours, our speed over its and over the release's, and our peak MB."""
     work, size = WORKS[name], WORKS[name].size
     while True:
         content = work.make(size).to_bytes()
-        seconds, expected = in_turbowarp(turbowarp, content, work.result)
+        seconds, _ = in_turbowarp(turbowarp, content, work.result)
         if seconds > 1.1 * LEAST_SECONDS:
             break
         size = math.ceil(size * max(1.2, 1.25 * LEAST_SECONDS / seconds))
     (folder / "long.sb3").write_bytes(content)
-    printed = subprocess.check_output([*OURS, "run", "long.sb3", "--json"], cwd=folder)
-    pairs = zip(_numbers(json.loads(printed)["targets"], work.result), expected, strict=True)
-    if not all(math.isclose(*pair, rel_tol=1e-9) for pair in pairs):
-        raise click.ClickException(f"{name}: the players disagree")
     theirs, ours = [], []
     for _ in range(rounds):
         theirs.append(in_turbowarp(turbowarp, content, work.result)[0])
@@ -131,6 +139,7 @@ def main(names: Sequence[str], rounds: int) -> None:
     rows, targets = [], []
     with launch() as browser, open_turbowarp(browser) as rival, tempfile.TemporaryDirectory() as at:
         for name in names or WORKS:
+            require_agreement(name, rival, Path(at))
             figures = measure(name, rival, Path(at), rounds)
             rows.append([name, *figures])
             if least := WORKS[name].least:

@@ -57,7 +57,7 @@ def test_functions(vm, function, new_player):
             player.set_list("given", numbers)
             player.call("all")
         expected, ours = (player.get_list("results") for player in players)
-    if function in (*EXACT_FUNCTIONS, "sin", "cos", "atan", "ln", "log", "e ^"):
+    if function in (*EXACT_FUNCTIONS, "sin", "cos"):
         assert exactly(ours) == exactly(expected)
     assert [pair for pair in zip(ours, expected, strict=True) if not nearly_equal(*pair)] == []
 

@@ -1,7 +1,7 @@
-"""`e ^`, `ln` and `atan`, to the last digit as V8 has them, in every back end and on every system.
+"""`e ^`, `ln` and `atan`, with the same last digit in every back end and on every system.
 
-The method and the coefficients are those of Sun's fdlibm, which V8 follows. The C library's
-functions differ from them, and from system to system. The WebAssembly back end compiles these.
+The method and the coefficients are those of Sun's fdlibm, which Node 20 follows too. The C
+library's functions differ from system to system. The WebAssembly back end compiles these.
 """
 
 import math
