@@ -1,12 +1,11 @@
 """Slips in a neuron's gradient, which is what comes back from above times the neuron's slope."""
 
 import math
-from bisect import bisect
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from scratchgen.diagnosis.cases import Case, are_proportional, most, product_of
+from scratchgen.diagnosis.first_untrue import first_untrue
 from scratchgen.diagnosis.fit import is_near
 from scratchgen.diagnosis.gradients import (
     ADD,
@@ -49,12 +48,26 @@ _REWORKED = (ADD, SUBTRACT, MULTIPLY, DIVIDE, Op.FUNCTION)
 def backward_slip(judge: Judge, cases: list[Case], updates: Sequence[tuple[int, Store]]) -> Blame:
     wrong = [case for case in cases if case.is_wrong]
     hidden = [case for case in cases if case.output]
-    found = _left_over(wrong)
+    found = _left_over(wrong) or _in_the_update(cases)
     if not found and wrong and most(wrong, lambda case: case.neuron.is_last):
         found = _at_the_outputs(wrong)
     elif not found and most(wrong, lambda case: case.output):
         found = _of_another_neuron(hidden) or _passed_back(hidden) or _in_the_slope(hidden)
-    return found or _first_untrue(judge, updates)
+    if found:
+        return found
+    number, update = updates[-1]
+    first = first_untrue(judge.flow, judge.flow.steps[number], update)
+    if first is None and wrong:
+        sums = (
+            each for each in wrong[0].incoming if each.op is ADD and not wrong[0].neuron.is_last
+        )
+        first = next(sums, wrong[0].stored_gradient)
+    return Blame(
+        "wrong gradient",
+        "This is the first block on the way to them whose result is not a true gradient.",
+        "Compare it with the part of the forward pass that it works back through.",
+        (origin(first), first, update) if first else (update,),
+    )
 
 
 def flipped_in_backward_pass(flipped: list[Case], right: list[Case]) -> Blame | None:
@@ -97,6 +110,22 @@ def _left_over(cases: list[Case]) -> Blame | None:
         f"The update reads a value that an earlier step left in {named([old.cell.place])}.",
         "Empty that list before it is filled again, and fill it before the update reads it.",
         (old, cases[0].gathering),
+    )
+
+
+def _in_the_update(cases: list[Case]) -> Blame | None:
+    def stored(case: Case) -> float:
+        return case.stored_gradient.number if case.stored_gradient else math.nan
+
+    wrong = [case for case in cases if case.is_wrong]
+    if not wrong or not are_proportional(cases, stored, lambda case: case.true_gradient):
+        return None
+    return Blame(
+        "wrong gradient",
+        "The neuron's own gradient is right, so the slip comes after it.",
+        "A weight's gradient is its neuron's gradient times its input, and a bias's is the "
+        "neuron's alone. Subtract the rate times that.",
+        (wrong[0].gathering, wrong[0].update),
     )
 
 
@@ -345,59 +374,3 @@ def _reworked(case: Case, is_given_output: bool) -> tuple[Entry, ...]:
         return ()
     calls = [each for each in takers[0].scopes() if any(at in again for at in each.arguments)]
     return (*calls[-1:], takers[0])
-
-
-def _first_untrue(judge: Judge, updates: Sequence[tuple[int, Store]]) -> Blame:
-    """For any shape of network: the first value stored after the last true gradient."""
-    flow, (number, update) = judge.flow, updates[-1]
-    step = flow.steps[number]
-    sizes = sorted({abs(each) for each in step.gradient.values() if each} | {0.0, math.inf})
-    backward = [
-        entry
-        for entry in ancestors(parents(update), step.start, _Either(flow.versions, step.gradient))
-        if entry not in step.gradient and entry not in flow.versions
-    ]
-
-    def is_true(entry: Entry, scale: float) -> bool:
-        size = abs(entry.number) * scale
-        at = min(bisect(sizes, size), len(sizes) - 1)
-        return size > 0 and any(math.isclose(size, sizes[at + n], rel_tol=1e-9) for n in (-1, 0))
-
-    stores = [each for each in backward if each.op is SET]
-    count = len(step.losses) or 1
-    scales = (1.0, 2.0, 0.5, 1 / count, 2 / count, float(count))
-    scale = max(scales, key=lambda scale: sum(is_true(each, scale) for each in stores[-500:]))
-    # A block is trusted where most of what it stored is true, and so is all that came before it.
-    votes: dict[object, int] = {}
-    superseded = {
-        each.old for each in stores if type(each) is Store and each.old and each.old.uses == 1
-    }
-    for each in stores:
-        if each.number and each not in superseded:
-            key = each.site, each.within.path
-            votes[key] = votes.get(key, 0) + (1 if is_true(each, scale) else -9)
-    trusted = {each for each in stores if votes.get((each.site, each.within.path), 0) > 0}
-    reached = list(ancestors(parents(update), step.start, _Either(trusted, step.gradient)))
-    spoilt = set(trusted)
-    first: Entry = update
-    for entry in reversed(reached):
-        if entry not in trusted and any(each in spoilt for each in parents(entry)):
-            spoilt.add(entry)
-            if votes.get((entry.site, entry.within.path), 0) < 0 and entry.op is SET:
-                first = entry
-                break
-    return Blame(
-        "wrong gradient",
-        "This is the first block on the way to them whose result is not a true gradient.",
-        "Compare it with the part of the forward pass that it works back through.",
-        (origin(first), first),
-    )
-
-
-@dataclass
-class _Either:
-    one: Container[Entry]
-    other: Container[Entry]
-
-    def __contains__(self, entry: object) -> bool:
-        return entry in self.one or entry in self.other

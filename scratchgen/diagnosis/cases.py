@@ -73,8 +73,10 @@ class Case:
     @cached_property
     def _own_part(self) -> list[Entry]:
         """What was computed for this weight alone, latest first, and the values that it took."""
-        stops = _Shared(self.changes, self.update)
-        return list(ancestors([self.update], self.step.start, stops))
+        update, is_private = self.update, self.changes.is_private
+        return list(
+            ancestors([update], self.step.start, lambda e: not (e is update or is_private(e)))
+        )
 
     @property
     def gathering(self) -> Entry:
@@ -96,20 +98,10 @@ class Case:
             for entry in self._own_part
             if entry.op is SET and not self.changes.is_private(entry)
             if self.flow.is_active(entry) and entry not in self.flow.versions
-            if entry not in self.step.gradient and (entry.b or entry not in self.step.local)
+            if entry not in self.step.gradient
+            if entry.b or self.neuron.is_last or entry not in self.step.local
         )
         return next(stores, None)
-
-
-@dataclass
-class _Shared:
-    changes: Changes
-    update: Entry
-
-    def __contains__(self, entry: object) -> bool:
-        return isinstance(entry, Entry) and not (
-            entry is self.update or self.changes.is_private(entry)
-        )
 
 
 def cases_of(judge: Judge, fits: Iterable[Fit]) -> list[Case]:

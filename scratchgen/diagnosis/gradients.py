@@ -123,14 +123,17 @@ def slope_between(result: Entry, source: Entry) -> float:
     return gradient.get(source, 0.0)
 
 
-def ancestors(roots: Iterable[Entry], start: int, stops: Container[Entry] = ()) -> Iterator[Entry]:
+def ancestors(
+    roots: Iterable[Entry], start: int, stops: Container[Entry] | Callable[[Entry], bool] = ()
+) -> Iterator[Entry]:
     """The roots and their ancestors since `start`, latest first. A stop is given, not entered."""
+    is_stop = stops if callable(stops) else stops.__contains__
     found = {root.time: root for root in roots if root.time >= start}
     times = sorted(-time for time in found)
     while times:
         entry = found[-heapq.heappop(times)]
         yield entry
-        for parent in () if entry in stops else (entry.a, entry.b):
+        for parent in () if is_stop(entry) else (entry.a, entry.b):
             if parent is not None and parent.time >= start and parent.time not in found:
                 found[parent.time] = parent
                 heapq.heappush(times, -parent.time)

@@ -12,7 +12,7 @@ from itertools import chain
 from scratchgen.diagnosis import last_layer
 from scratchgen.diagnosis.fit import EXACT, Fit, Group, Point, compare_rates, excuse_drift, fit
 from scratchgen.diagnosis.flow import Flow
-from scratchgen.diagnosis.gradients import ancestors, is_nan, parents, sweep
+from scratchgen.diagnosis.gradients import ancestors, is_nan, parents, slope_between, sweep
 from scratchgen.diagnosis.last_layer import Seed, UsualLoss
 from scratchgen.diagnosis.neurons import find_neurons, forward_terms
 from scratchgen.diagnosis.optimiser import Changes
@@ -97,6 +97,7 @@ class Judge:
                 place not in flow.measures,
                 place not in named,
                 -len(flow.results[place].keys() & range(len(flow.steps))),
+                place.name.lower() != "loss",
                 place.is_list,
             ),
         )
@@ -146,9 +147,10 @@ class Judge:
                 claimed = math.prod(each.number for each in seed.factors)
                 if seed.factors and abs(true := gradient.get(seed.neuron.sum, 0.0)) > 1e-9:
                     rates.append(abs(claimed / true))
-        is_smoothed = self.loss and any(
-            cell.place is self.loss and any(each.kept < 1 for each in revisions)
+        is_smoothed = any(  # a running mean weighs each step differently
+            slope_between(revisions[-1].new, revisions[-1].old) != 1
             for cell, revisions in self.flow.learners.others.items()
+            if cell.place is self.loss
         )
         if not own.wrong and not is_smoothed and rates and max(rates) > 1.1 * min(rates):
             for each in own.fits:
@@ -180,10 +182,7 @@ class Judge:
                     roles[weight.cell] = neuron.depth, given is None
         for number, (step, gradient) in enumerate(zip(flow.steps, gradients, strict=True)):
             if gradient and not self._is_lost(step, gradient):
-                # Where a sum falls exactly on a kink, either slope is right.
-                kinks = (each.sum for each in step.neurons if each.at_kink)
-                below = ancestors(kinks, 0, _Before(step.start, flow.versions))
-                unsure = {flow.versions[each].cell for each in below if each in flow.versions}
+                unsure = self._below_kinks(step)
                 fits += self._fits(number, self._by_cell(gradient), roles, unsure)
         for each in fits:
             if each.error > EXACT and not each.wrong and not self._drifts:
@@ -205,6 +204,13 @@ class Judge:
                 step, {c for c in step.updates if c.place not in self.often}
             )
         )
+
+    def _below_kinks(self, step: Step) -> set[Cell]:
+        """Where a sum falls exactly on a kink, either slope is right."""
+        versions = self.flow.versions
+        kinks = (each.sum for each in step.neurons if each.at_kink)
+        below = ancestors(kinks, 0, lambda each: each in versions or each.time < step.start)
+        return {versions[each].cell for each in below if each in versions}
 
     def _is_lost(self, step: Step, gradient: Gradient) -> bool:
         """Whether its numbers have overflowed, or nearly, so that no gradient is the true one."""
@@ -235,7 +241,9 @@ class Judge:
         for cell, site in self._sites.items():
             if (cell in slopes or cell in updates) and cell not in unsure:
                 point = Point(cell, slopes.get(cell, 0.0), changes.of(cell))
-                if math.isfinite(point.gradient + point.change):
+                if math.isfinite(point.gradient):
+                    if not abs(point.change) < _HUGE**2:  # so that sums of these stay numbers
+                        point = point._replace(change=_HUGE**2)
                     groups[site, roles.get(cell, _NO_ROLE)].append(point)
         largest = max(filter(math.isfinite, map(abs, slopes.values())), default=0.0)
         for (site, role), points in groups.items():
@@ -253,14 +261,3 @@ def _cosine(seeds: list[Seed], gradient: Gradient) -> float:
     true = [gradient.get(seed.neuron.sum, 0.0) for seed in seeds]
     size = math.hypot(*claimed) * math.hypot(*true)
     return sum(map(operator.mul, claimed, true)) / size if 0 < size < math.inf else 0.0
-
-
-@dataclass
-class _Before:
-    """Holds what is older than a time, and the weights."""
-
-    time: int
-    versions: Container[Entry]
-
-    def __contains__(self, entry: object) -> bool:
-        return entry in self.versions or (isinstance(entry, Entry) and entry.time < self.time)

@@ -55,11 +55,14 @@ def find_neurons(
         a, b = entry.a, entry.b
         if entry in terms and terms[entry].weight.cell not in finder.parameters:
             finder.begin(terms[entry])
-        elif a in depth or b in depth:
-            depth[entry] = max(depth.get(a, 0), depth.get(b, 0))
-            if a in local or b in local:
+        elif a is not None:
+            deeper = depth[a.time]
+            if b is not None and depth[b.time] > deeper:
+                deeper = depth[b.time]
+            depth[entry.time] = deeper
+            if deeper and (a in local or b in local):
                 finder.follow(entry)
-    neurons = [each for each in finder.neurons if each.terms]
+    neurons = list(finder.neurons)
     trained = [each for each in neurons if flow.feeds[each.sum.time]]
     deepest = max((each.depth for each in trained), default=0)
     for neuron in trained:
@@ -78,17 +81,17 @@ def _parameters(terms: Mapping[Entry, Term]) -> set[Cell]:
 class _Finder:
     def __init__(self, flow: Flow, weights: Mapping[Entry, Store], parameters: set[Cell]) -> None:
         self._flow, self._weights, self.parameters = flow, weights, parameters
-        self.neurons: list[Neuron] = []
+        self.neurons: dict[Neuron, None] = {}  # in order
         self.local: dict[Entry, Neuron] = {}
-        self.depth: dict[Entry | None, int] = {}
+        self.depth = [0] * (len(flow.entries) + 1)  # by time: the layers that it comes after
         self._slopes: dict[Entry | None, float] = {}  # with respect to its neuron's sum
 
     def begin(self, term: Term) -> None:
         if term.input and (below := self.local.get(term.input)) and below.output is None:
             below.output, below.slope = term.input, self._slopes.get(term.input, 1.0)
-        neuron = Neuron([term], term.entry, self.depth.get(term.input, 0) + 1)
-        self.neurons.append(neuron)
-        self.local[term.entry], self.depth[term.entry] = neuron, neuron.depth
+        neuron = Neuron([term], term.entry, self.depth[term.input.time if term.input else -1] + 1)
+        self.neurons[neuron] = None
+        self.local[term.entry], self.depth[term.entry.time] = neuron, neuron.depth
 
     def follow(self, entry: Entry) -> None:
         own, other = (entry.a, entry.b) if entry.a in self.local else (entry.b, entry.a)
@@ -121,8 +124,7 @@ class _Finder:
         if second := self._open(other):
             neuron.terms += second.terms
             neuron.depth = max(neuron.depth, second.depth)
-            second.terms = []
-            del self.local[other]
+            del self.local[other], self.neurons[second]
         elif other in self._weights:
             neuron.terms.append(Term(self._weights[other], None, entry))
         else:

@@ -11,7 +11,7 @@ from scratchgen.diagnosis.gradients import SET, ancestors
 from scratchgen.diagnosis.judging import Judge, Judgement
 from scratchgen.diagnosis.last_layer import uses_by_weight
 from scratchgen.diagnosis.problems import Problem, named, rounded, spots
-from scratchgen.diagnosis.training import Training
+from scratchgen.diagnosis.training import Training, is_replaced
 from scratchgen.program.ir import Op
 from scratchgen.program.symbols import Place
 from scratchgen.runtime.backends.tape import Entry, Store, origin
@@ -24,7 +24,7 @@ def find_slips(training: Training, judge: Judge, judgement: Judgement) -> Iterat
     yield from _unlearnt(training, judge)
     # The groups of one layer and one script are examined together: each may be a single weight.
     parts: dict[tuple[int, object], list[Fit]] = defaultdict(list)
-    replaced = {each.cell.place for each in training.idle if judge.flow.is_active(each)}
+    replaced = {each.cell.place for each in training.idle if is_replaced(each)}
     wrong = {each.group for each in judgement.wrong if each.wrong[0].cell.place not in replaced}
     for each in judgement.fits:
         if each.group in wrong:
@@ -68,7 +68,8 @@ def _unlearnt(training: Training, judge: Judge) -> Iterator[Problem]:
     kinds: dict[str, list[Store]] = defaultdict(list)
     for store in training.idle:
         is_part = store.cell.place in learnt
-        kinds["replaced" if flow.is_active(store) else "part" if is_part else "whole"].append(store)
+        kind = "blind" if store.cell in flow.learners.others else "replaced"
+        kinds[kind if is_replaced(store) else "part" if is_part else "whole"].append(store)
     for kind, stores in kinds.items():
         first, places = stores[0], [each.cell.place for each in stores]
         problem = Problem(
@@ -88,6 +89,15 @@ def _unlearnt(training: Training, judge: Judge) -> Iterator[Problem]:
                 advice="Check how often the update's loop repeats, and where its index starts.",
                 spots=spots(learnt[places[0]][-1].new),
             )
+        elif kind == "blind":
+            problem = replace(
+                problem,
+                kind="wrong gradient",
+                summary=f"The weights in {named(places)} are changed by amounts that do not depend "
+                "on how wrong the network is.",
+                advice="Check that the update reads this layer's list of gradients.",
+                spots=spots(first.cell.last),
+            )
         elif kind == "replaced":
             problem = replace(
                 problem,
@@ -96,7 +106,7 @@ def _unlearnt(training: Training, judge: Judge) -> Iterator[Problem]:
                 "start from their old values, so what they have learnt is lost.",
                 advice="An update is the old weight minus the rate times its gradient. Check that "
                 "the block reads the same list and item that it replaces.",
-                spots=spots(first),
+                spots=spots(first.cell.last),
             )
         yield problem
 

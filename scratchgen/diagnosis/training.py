@@ -165,7 +165,7 @@ def _give_verdicts(training: Training, judge: Judge, judgement: Judgement) -> No
     }
     training.idle = list(needed.values())
     for store in training.idle:
-        verdicts[store.cell.place].add("wrong" if flow.is_active(store) else "not updated")
+        verdicts[store.cell.place].add("wrong" if is_replaced(store) else "not updated")
     used = {
         flow.versions[entry].cell.place
         for step in flow.steps
@@ -190,6 +190,11 @@ def listed(tape: Tape, cells: Set[Cell], verdict: Callable[[Place], Verdict]) ->
         for place in sprite.places
         if place in counts
     ]
+
+
+def is_replaced(weight: Store) -> bool:
+    """Whether a weight that no update revises is given other numbers all the same."""
+    return weight.cell.last.number != weight.number
 
 
 def _worst(verdicts: set[Verdict]) -> Verdict:

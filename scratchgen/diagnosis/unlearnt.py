@@ -33,6 +33,7 @@ def unlearnt_weights(flow: Flow) -> dict[Entry, Store]:
 def _inherited(flow: Flow, step: Step) -> dict[Entry, Store]:
     """What the forward pass read that was there before the step, other than weights."""
     found: dict[Entry, Store] = {}
+    number = flow.steps.index(step)
     for entry in sorted((each for each in step.gradient if each.op is SET), key=lambda e: e.time):
         if entry in flow.versions or type(entry) is not Store:
             continue
@@ -40,6 +41,8 @@ def _inherited(flow: Flow, step: Step) -> dict[Entry, Store]:
             found[entry] = found[entry.a]
         elif entry.a is None or entry.time < step.start:
             found[entry] = entry
+        elif 0 <= flow.step_of[entry.time] < number and entry.old and entry.old.time < step.start:
+            found[entry] = entry  # the step before wrote it, after its last true update
     return found
 
 

@@ -29,6 +29,7 @@ BUGS = [
     ("crossed", {}, "crossed lists", "update 2", "b1 b2"),
     ("sign", {}, "flipped sign", "update 2", "w2 b2"),
     ("overwritten", {"optimiser": "sgd"}, "overwritten", "update 2", "w2 b2"),
+    ("first item", {"optimiser": "sgd", "shows_loss": True}, "overwritten", "update 3", "w3 b3"),
     ("skipped", {"seed": 2}, "skipped", "update 2", "w2 b2"),
     ("one short", {}, "never updated", "update 2", "w2"),
     ("weights forgotten", {}, "never updated", "sum 2", "w2"),

@@ -360,6 +360,8 @@ class Network:
             new = w.get() + rate * gradient if self._has("sign", n) else w.get() - rate * gradient
             if self._has("overwritten", n):
                 new = 0 - rate * gradient
+            if self.bug == "first item" and n == self.layers[-1]:
+                new = replace(w, index=1).get() - rate * gradient
             if self.extra == "rounded":
                 new = block("operator_round", new * 10**6) / 10**6
             if self.extra == "bound":
