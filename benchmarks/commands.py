@@ -24,6 +24,7 @@ FEATURES = {
     "handout": ("1 formula", "handout ideas.act -o out.html", "handout('ideas.act', 'out.html')"),
     "pdf": ("1 formula", "handout ideas.act -o out.pdf", "handout('ideas.act', 'out.pdf')"),
     "run": ("100 samples, 784-8-10", "run training.sb3", "Player('training.sb3').run()"),
+    "diagnose": ("100 samples, 784-8-10", "diagnose training.sb3", "diagnose('training.sb3')"),
     "add": (
         "25,000 weights",
         "add network.sb3 -a gelu --sprite Stage -o out.sb3",

@@ -56,17 +56,15 @@ def backward_slip(judge: Judge, cases: list[Case], updates: Sequence[tuple[int, 
     if found:
         return found
     number, update = updates[-1]
-    first = first_untrue(judge.flow, judge.flow.steps[number], update)
-    if first is None and wrong:
-        sums = (
-            each for each in wrong[0].incoming if each.op is ADD and not wrong[0].neuron.is_last
-        )
-        first = next(sums, wrong[0].stored_gradient)
+    firsts = first_untrue(judge.flow, judge.flow.steps[number], update)
+    for case in wrong[: not firsts]:
+        sums = [each for each in case.incoming if each.op is ADD and not case.neuron.is_last]
+        firsts = [*sums[:1], case.stored_gradient or case.gathering]
     return Blame(
         "wrong gradient",
-        "This is the first block on the way to them whose result is not a true gradient.",
+        "The backward pass leaves the true gradient at this block, or just after it.",
         "Compare it with the part of the forward pass that it works back through.",
-        (origin(first), first, update) if first else (update,),
+        (*map(origin, firsts), update)[:3],
     )
 
 

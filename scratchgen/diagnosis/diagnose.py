@@ -1,7 +1,7 @@
 """Whether a project's network learns rightly, in plain words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scratchgen.diagnosis.judging import Judge
 from scratchgen.diagnosis.problems import Problem, named, spots
@@ -12,6 +12,7 @@ from scratchgen.diagnosis.training import Training, Weights, listed, watch_train
 from scratchgen.diagnosis.untrained import untrained_network
 from scratchgen.runtime import Console, RunOptions
 from scratchgen.runtime.backends.tape import Tape
+from scratchgen.runtime.recording import TURN_LIMIT
 from scratchgen.scratch.sb3.archive import Project
 from scratchgen.support.phrases import counted
 from scratchgen.support.python_limits import collector_paused
@@ -99,7 +100,11 @@ _NO_TRAINING = Problem(
 
 def _without_training(tape: Tape, loss: str | None) -> Diagnosis:
     if not (network := untrained_network(tape, loss)):
-        return Diagnosis(problems=[_NO_TRAINING])
+        limit = (
+            f" It was still running after {TURN_LIMIT:,} turns of its loops, or half an hour of "
+            "its own time, which is as long as it can be watched."
+        ) * (tape.ending == "endless")
+        return Diagnosis(problems=[replace(_NO_TRAINING, summary=_NO_TRAINING.summary + limit)])
     place, uses = network
     weights = listed(tape, {each.cell for each in uses}, lambda _: "not updated")
     problem = Problem(

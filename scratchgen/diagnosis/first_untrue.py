@@ -8,11 +8,16 @@ from itertools import islice
 from scratchgen.diagnosis.flow import Flow
 from scratchgen.diagnosis.gradients import SET, ancestors, parents
 from scratchgen.diagnosis.steps import Step
-from scratchgen.runtime.backends.tape import Entry, Store
+from scratchgen.runtime.backends.tape import Entry, Site, Store
+
+_NAMED = 3
 
 
-def first_untrue(flow: Flow, step: Step, update: Entry) -> Entry | None:
-    """On the way to an update: the first value stored after the last that is a true gradient."""
+def first_untrue(flow: Flow, step: Step, update: Entry) -> list[Entry]:
+    """On the way to an update: the first few values stored after the last true gradient.
+
+    The very first may only be a right step on the way to the wrong one.
+    """
 
     def is_forward(entry: Entry) -> bool:
         return entry in step.gradient or entry in flow.versions
@@ -36,12 +41,13 @@ def first_untrue(flow: Flow, step: Step, update: Entry) -> Entry | None:
     trusted = {each for each in stores if votes[each.site, each.within.path] > 0}
     since = ancestors(parents(update), step.start, lambda e: e in trusted or is_forward(e))
     after: set[Entry] = set(trusted)
+    firsts: dict[Site, Entry] = {}
     for entry in reversed(list(since)):
         if entry not in trusted and not after.isdisjoint(parents(entry)):
             after.add(entry)
             if entry.op is SET and votes[entry.site, entry.within.path] < 0:
-                return entry
-    return None
+                firsts.setdefault(entry.site, entry)
+    return [*firsts.values()][:_NAMED]
 
 
 def _scales(step: Step, stores: list[Store]) -> list[float]:

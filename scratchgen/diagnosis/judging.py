@@ -214,9 +214,11 @@ class Judge:
 
     def _is_lost(self, step: Step, gradient: Gradient) -> bool:
         """Whether its numbers have overflowed, or nearly, so that no gradient is the true one."""
-        if any(math.isinf(each.number) for each in step.losses):
-            return True
-        return any(abs(each.before.number) > _HUGE for each in step.updates.values()) or any(
+        weights = [each.before for each in step.updates.values()]
+        numbers = chain(
+            (each.number for each in (*step.losses, *weights)), map(gradient.get, weights)
+        )
+        return any(number and abs(number) > _HUGE for number in numbers) or any(
             is_nan(each) and any(math.isinf(parent.number) for parent in parents(each))
             for each in gradient
             if not each.number and each.op is not Op.MODULO
@@ -240,19 +242,22 @@ class Judge:
         groups: dict[tuple[Site, tuple[int, bool]], list[Point]] = defaultdict(list)
         for cell, site in self._sites.items():
             if (cell in slopes or cell in updates) and cell not in unsure:
-                point = Point(cell, slopes.get(cell, 0.0), changes.of(cell))
+                point = Point(cell, slopes.get(cell, 0.0), _finite(changes.of(cell)))
                 if math.isfinite(point.gradient):
-                    if not abs(point.change) < _HUGE**2:  # so that sums of these stay numbers
-                        point = point._replace(change=_HUGE**2)
                     groups[site, roles.get(cell, _NO_ROLE)].append(point)
         largest = max(filter(math.isfinite, map(abs, slopes.values())), default=0.0)
         for (site, role), points in groups.items():
             found = fit(Group(site, *role), number, points, largest)
             if found.wrong:  # the loss may have the weights' decay in it
-                whole = [each._replace(change=changes.plain(each.cell)) for each in points]
+                whole = [each._replace(change=_finite(changes.plain(each.cell))) for each in points]
                 second = fit(found.group, number, whole, largest)
                 found = found if second.wrong or len(points) == 1 else second
             yield found
+
+
+def _finite(change: float) -> float:
+    """An overflow must compare as a very wrong number."""
+    return change if abs(change) < _HUGE**2 else _HUGE**2
 
 
 def _cosine(seeds: list[Seed], gradient: Gradient) -> float:

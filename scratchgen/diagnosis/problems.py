@@ -21,6 +21,7 @@ Kind = Literal[
     "never updated", "no change", "wrong error",
     # Why right updates may still teach nothing.
     "dead", "saturated", "fading", "alike", "overflow", "diverging", "other loss", "no training",
+    "no data",
 ]  # fmt: skip
 
 _NAMED, _LONGEST_QUOTE = 4, 160

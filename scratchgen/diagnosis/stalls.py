@@ -98,6 +98,7 @@ def find_stalls(tape: Tape, flow: Flow) -> Iterator[Problem]:
     layers = [_Layer(depth, by_depth[depth]) for depth in sorted(by_depth)]
     # One cause brings the others with it, so only the first is told.
     for cause in (
+        _without_inputs(layers),
         _diverging(flow),
         _overflow(tape, flow),
         _alike(layers),
@@ -109,12 +110,23 @@ def find_stalls(tape: Tape, flow: Flow) -> Iterator[Problem]:
             return
 
 
+def _without_inputs(layers: list[_Layer]) -> Iterator[Problem]:
+    sums = [neuron for layer in layers[:1] for _, neuron in layer.samples]
+    terms = [term for neuron in sums for term in neuron.terms if term.input]
+    if terms and not any(term.input and term.input.number for term in terms):
+        yield Problem(
+            "no data",
+            "Every input was 0, blank or text, in every sample that was watched.",
+            "Fill the list that holds the data, and check the blocks that read a sample from it.",
+            spots(terms[0].entry),
+        )
+
+
 def _diverging(flow: Flow) -> Iterator[Problem]:
-    first, last = flow.steps[0].updates, flow.steps[-1].updates
-    began = max(abs(each.before.number) for each in first.values())
+    began = max(abs(each.before.number) for each in flow.steps[0].updates.values())
     updates = (each for step in flow.steps for each in step.updates.values())
     largest = max(updates, key=lambda each: abs(each.after.number)).after
-    if abs(largest.number) > 1000 * max(began, 1) and last:
+    if abs(largest.number) > 1000 * max(began, 1):
         size = rounded(largest.number, 2).replace("inf", "Infinity")
         yield Problem(
             "diverging",

@@ -70,3 +70,8 @@ def test_an_overflow_is_traced_to_its_block():
 def test_a_harmless_overflow_is_left_alone():
     found = diagnose(replace(BASE, activation="sigmoid", brightness=5000).project())
     assert [problem.kind for problem in found.problems] == ["saturated"]
+
+
+def test_a_network_with_no_data():
+    found = diagnose(BASE.project(), RunOptions(lists={"data": []}))
+    assert [problem.kind for problem in found.problems] == ["no data"]

@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from scratchgen import diagnose
+from scratchgen import GptSettings, RunOptions, diagnose, gpt
+from scratchgen.program import Program
+from scratchgen.scratch.sb3.archive import as_archive
+from scratchgen.scratch.tree import Block, walk
 from tests.projects import odd_networks as odd
 from tests.projects.styled_network import Network
 
@@ -96,3 +99,19 @@ def test_outputs_near_a_half_do_not_look_flipped():
         "b1",
         "b2",
     }
+
+
+def test_a_slip_in_the_transformers_attention(tmp_path):
+    gpt(tmp_path / "gpt.sb3", settings=GptSettings(width=2, heads=1))
+    archive = as_archive(tmp_path / "gpt.sb3")
+    (routine,) = (
+        each for each in Program(archive).bodies if "values backward" in each.signature.proccode
+    )
+    blocks = (each for each in walk(routine.script.body) if isinstance(each, Block))
+    softmax = next(each for each in blocks if "match gradient" in str(each.fields))
+    minus = next(
+        each for each in walk([softmax]) if getattr(each, "opcode", "") == "operator_subtract"
+    )
+    routine.sprite.stored["blocks"][minus.id]["opcode"] = "operator_add"
+    first, *_ = diagnose(archive, RunOptions(until="step>=4")).problems
+    assert softmax.id in [spot.block.id for spot in first.spots[:2]]
