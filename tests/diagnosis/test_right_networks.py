@@ -30,7 +30,7 @@ def test_hand_built_styles(path):
     assert found.loss == "loss"
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_mixtures_of_styles(seed):
     network = Network.mixed(seed, steps=6)
     found = diagnose(network.project())

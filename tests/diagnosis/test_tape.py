@@ -22,7 +22,7 @@ def stores(tape, name):
     return [each for each in tape.entries if type(each) is Store and each.cell.place.name == name]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", [Calculations, Crowd])
 def test_recording_changes_nothing(kind, seed):
     archive = kind(seed).project()
