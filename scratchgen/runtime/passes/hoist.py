@@ -10,7 +10,7 @@ from scratchgen.program.ir import Node, Op, constant, read
 from scratchgen.program.kinds import kind_of
 from scratchgen.program.lowering import as_text, as_truth
 from scratchgen.program.symbols import Place, Routine, describe
-from scratchgen.runtime.blocks import IMPLEMENTATIONS
+from scratchgen.runtime.blocks import IMPLEMENTATIONS, looks
 from scratchgen.runtime.passes.plan import Flow, Primitive
 from scratchgen.runtime.rules import parameters
 from scratchgen.scratch.effects import Kind, effects_of
@@ -90,7 +90,7 @@ class Hoister:
         opcode, slots = node.data
         if (function := IMPLEMENTATIONS.get(opcode)) is None:
             return Node(Flow.PRIMITIVE, (), self._refusal(node), node.block)
-        primitive = Primitive(function, effects_of(opcode))
+        primitive = Primitive(function, effects_of(opcode), is_heard=function is looks.say)
         given = dict(zip(slots, node.args, strict=True)) | {"WARP": constant(self._warp)}
         wanted = parameters(function)[len(primitive.context) :]
         operands = [given.pop(name.rstrip("_").upper(), constant("undefined")) for name in wanted]

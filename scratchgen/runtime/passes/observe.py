@@ -52,7 +52,7 @@ class Observer:
             def hear(world: World, value: Value) -> None:
                 world.hear(node.data, value)
 
-            yield Node(Flow.PRIMITIVE, (read(node.data),), Primitive(hear))
+            yield Node(Flow.PRIMITIVE, (read(node.data),), Primitive(hear, is_heard=True))
 
     def _given_reads(self, statement: Node) -> list[Place]:
         found: set[Place] = set()
@@ -68,7 +68,7 @@ class Observer:
             return world.guard(self._routine, node, operand)
 
         if node.op is Op.SET and node.args[0].op is Op.CONSTANT:
-            yield node.with_args([Node(Flow.PRIMITIVE, node.args, Primitive(guard))])
+            yield node.with_args([Node(Flow.PRIMITIVE, node.args, Primitive(guard, is_heard=True))])
             return
         if node.op in (Op.SET, Op.CLEAR, Op.DELETE, Op.REPLACE):
             index = node.args[0] if node.op in (Op.DELETE, Op.REPLACE) else constant("all")
@@ -76,7 +76,9 @@ class Observer:
             # An index that draws or calls cannot be worked out twice.
             if not any(each.op in (Op.RANDOM, Op.CALL) for each in ir.nodes(index)):
                 is_unread = Node(Op.GREATER, (read(self._unread[node.data]), constant(0.0)))
-                yield ir.branch(is_unread, Node(Flow.PRIMITIVE, (index,), Primitive(guard)))
+                yield ir.branch(
+                    is_unread, Node(Flow.PRIMITIVE, (index,), Primitive(guard, is_heard=True))
+                )
         yield node
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from scratchgen.program.ir import Node, Op, Operation, nodes
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.rules import parameters
-from scratchgen.scratch.effects import BlockEffects
+from scratchgen.scratch.effects import BlockEffects, State
 
 _SLOW: dict[Operation, int] = {
     Op.FUNCTION: 30, Op.RANDOM: 50, Op.MODULO: 10, Op.JOIN: 20, Op.FIND: 5_000,
@@ -54,6 +54,12 @@ class Primitive:
 
     function: Callable[..., Any]
     effects: BlockEffects = field(default_factory=BlockEffects)
+    is_heard: bool = False  # by whoever listens to the run, who may then look at any variable
+
+    @cached_property
+    def needs_data(self) -> bool:
+        """Variables, lists or the random numbers that are drawn ahead."""
+        return self.is_heard or bool(self.effects.reads & (State.DATA | State.CHANCE))
 
     @cached_property
     def context(self) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import importlib.util
+import os
 import sys
 import weakref
 from collections.abc import Callable
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     import wasmtime
 
 PAGE = 1 << 16
+_FIRST_PROCESS = os.getpid()
 
 
 class Engine(Protocol):
@@ -38,7 +40,7 @@ class Wasmtime:
     def __init__(self) -> None:
         import wasmtime
 
-        self._store = wasmtime.Store(_shared_engine())
+        self._store = wasmtime.Store(_shared_engine(os.getpid()))
         self._memory = wasmtime.Memory(self._store, wasmtime.MemoryType(wasmtime.Limits(1, None)))
         weakref.finalize(self, self._store.close)
         self.grow(0)
@@ -62,18 +64,19 @@ class Wasmtime:
             wasmtime.Func(self._store, wasmtime.FuncType([], []), host),
             self._memory,
         ]
-        instance = wasmtime.Instance(self._store, _compiled(module), imports)
+        instance = wasmtime.Instance(self._store, _compiled(module, os.getpid()), imports)
         enter = instance.exports(self._store)["enter"]
         assert isinstance(enter, wasmtime.Func)
         return partial(enter, self._store)
 
 
 @cache
-def _shared_engine() -> "wasmtime.Engine":
+def _shared_engine(process: int) -> "wasmtime.Engine":
     import wasmtime
 
     config = wasmtime.Config()
-    config.parallel_compilation = False  # its threads would not survive in a forked process
+    # The compiler's threads do not survive a fork.
+    config.parallel_compilation = process == _FIRST_PROCESS
     # Left to Python's last clearing up, these would be freed after the library, with a complaint.
     atexit.register(_shared_engine.cache_clear)
     atexit.register(_compiled.cache_clear)
@@ -81,7 +84,7 @@ def _shared_engine() -> "wasmtime.Engine":
 
 
 @lru_cache(maxsize=8)
-def _compiled(module: bytes) -> "wasmtime.Module":
+def _compiled(module: bytes, process: int) -> "wasmtime.Module":
     import wasmtime
 
-    return wasmtime.Module(_shared_engine(), module)
+    return wasmtime.Module(_shared_engine(process), module)

@@ -144,7 +144,7 @@ class Machine:
         self._calls_answered = 0
 
     def _answer(self) -> None:
-        what, (types, result) = self._host_calls[self._int(layout.REQUEST)]
+        what, (types, _) = self._host_calls[self._int(layout.REQUEST)]
         operands = [self._operand(layout.OPERANDS + 8 * n, type_) for n, type_ in enumerate(types)]
         if isinstance(what, Request):
             getattr(self, what.name)(*operands)
@@ -156,8 +156,7 @@ class Machine:
         else:
             assert callable(what)
             answer = what(*[self._world] * ("world" in rules.parameters(what)), *operands)
-        if result != "None":
-            answer = "" if answer is None or isinstance(answer, list) else answer
+        if isinstance(answer, str | float | bool):
             # A text's address is the low half of its value.
             self._write(layout.OPERANDS, self._memory.texts.encoded([_as_result(answer)]))
         self._calls_answered += 1
@@ -167,11 +166,12 @@ class Machine:
     def _run_primitive(self, primitive: Primitive, operands: list[Value]) -> Any:
         _, actor, binding = self._running
         self._fetch_steps()
-        # Some blocks look at variables, and so may whoever listens to the run.
-        self._memory.fetch_variables(binding.written)
+        if needs_data := primitive.needs_data:
+            self._memory.fetch_variables(binding.written)
         context = [self._world if name == "world" else actor for name in primitive.context]
         answer = primitive.function(*context, *operands)
-        self._send(binding)
+        if needs_data:
+            self._send(binding)
         if self._clock.alone_until < 0:
             self._write(layout.HORIZON, _DOUBLE.pack(-1.0))
         return answer
@@ -203,7 +203,8 @@ class Machine:
         if type_ == "float":
             return _DOUBLE.unpack(self._read(at, 8))[0]
         if type_ == "Value":
-            return self._values(at, 1)[0]
+            (double,) = _DOUBLE.unpack(self._read(at, 8))
+            return double if double == double else self._memory.texts.text(self._int(at))
         if type_ == "str":
             return values.text(self._memory.texts.text(self._int(at)))
         return self._memory.list_at(self._int(at)) if type_ == "Items" else self._int(at)
