@@ -11,12 +11,13 @@ from scratchgen.compiler.vectors.blocks import ListBlocks
 from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.edit import generated
 from scratchgen.edit.add_lists import ListAdder
-from scratchgen.edit.code import Code, bare_words, title
-from scratchgen.edit.footprint import footprint
+from scratchgen.edit.finding.records import intact_record, record_of
+from scratchgen.edit.names import bare_words, borrowed, in_file, place_named, sprite_named, title
 from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.edit.self_test import renew_self_test
 from scratchgen.formula import lookup
 from scratchgen.formula.lookup import Span, Specs
+from scratchgen.program import Program
 from scratchgen.program.symbols import Routine, Sprite
 from scratchgen.scratch.sb3.archive import Archive, Project
 from scratchgen.scratch.sb3.editing import ScriptEditor, count_definitions, editable
@@ -96,28 +97,28 @@ def added(
     functions = lookup.to_train(named, learn, weights)
 
     def edit(archive: Archive) -> Added:
-        code = Code(editable(archive))
-        owner = _only_sprite(code) if sprite is None else code.sprite(sprite)
+        program = Program(editable(archive))
+        owner = _only_sprite(program) if sprite is None else sprite_named(program, sprite)
         for layer in layers:
             for each in filter(None, asdict(layer).values()):
-                _require_list(code, owner, each)
-        return _write(code, owner, compile_functions(functions), layers)
+                _require_list(program, owner, each)
+        return _write(program, owner, compile_functions(functions), layers)
 
     return studying(project, edit)
 
 
 def _write(
-    code: Code, sprite: Sprite, compiled: list[Blocks | ListBlocks], layers: Sequence[Layer]
+    program: Program, sprite: Sprite, compiled: list[Blocks | ListBlocks], layers: Sequence[Layer]
 ) -> Added:
     singles = [generated.as_named_in(sprite, b) for b in compiled if isinstance(b, Blocks)]
     plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in singles]
-    on_lists = ListAdder(code.archive, sprite.stored)
+    on_lists = ListAdder(program.archive, sprite.stored)
     for blocks in singles:
         on_lists.plan_learning(blocks)
     for other in (each for each in compiled if isinstance(each, ListBlocks)):
         on_lists.plan(other, list(_bindings(layers, on_lists.bindings(other.function.name))))
     report = [
-        AddedBlock(record, _earlier(code, sprite, record) is not None)
+        AddedBlock(record, _earlier(program, sprite, record) is not None)
         for _, records in plans
         for record in records
     ]
@@ -126,9 +127,9 @@ def _write(
     if twice := next((each for each in proccodes if proccodes.count(each) > 1), None):
         raise InputError(f"There would be two blocks called '{twice}'. Ask for each only once.")
     for blocks, records in plans:
-        generated.refuse_clashes(code, sprite, blocks, records)
-    borrowed = code.borrowed() if code.archive.is_sprite else []
-    editor = ScriptEditor(code.archive, sprite.stored, borrowed)
+        generated.refuse_clashes(program, sprite, blocks, records)
+    lent = borrowed(program) if program.archive.is_sprite else []
+    editor = ScriptEditor(program.archive, sprite.stored, lent)
     hats: dict[str, Record] = {}
     fresh = []
     for blocks, records in plans:
@@ -146,28 +147,28 @@ def _write(
     editor.validate()
     generated.replay(editor, hats)
     on_lists.write(editor)
-    return Added(archive=code.archive, sprite=sprite.name, blocks=report)
+    return Added(archive=program.archive, sprite=sprite.name, blocks=report)
 
 
-def _only_sprite(code: Code) -> Sprite:
+def _only_sprite(program: Program) -> Sprite:
     """With a single sprite, it or the Stage: whichever has more custom blocks."""
-    if code.sprites[2:]:
-        names = "".join(f'\n  --sprite "{each.name}"' for each in code.targets)
+    if program.sprites[2:]:
+        names = "".join(f'\n  --sprite "{each.name}"' for each in in_file(program))
         raise InputError(f"Which sprite should get the blocks? Add one of these:{names}")
-    return max(code.targets, key=lambda each: count_definitions(each.stored))
+    return max(in_file(program), key=lambda each: count_definitions(each.stored))
 
 
-def _require_list(code: Code, sprite: Sprite, name: str) -> None:
-    if code.archive.is_sprite:
-        code.borrowed()  # the Stage's lists are known only from the blocks that use them
-    if code.named(sprite, name, is_list=True):
+def _require_list(program: Program, sprite: Sprite, name: str) -> None:
+    if program.archive.is_sprite:
+        borrowed(program)  # the Stage's lists are known only from the blocks that use them
+    if place_named(sprite, name, True):
         return
-    if owner := next((each for each in code.sprites if each.own(name, True)), None):
+    if owner := next((each for each in program.sprites if each.own(name, True)), None):
         raise InputError(
             f"The list '{name}' is for the sprite '{owner.name}' only, so blocks in "
             f"'{sprite.name}' cannot use it. Try --sprite \"{owner.name}\"."
         )
-    lists = (each.name for each in (*sprite.places, *code.stage.places) if each.is_list)
+    lists = (each.name for each in (*sprite.places, *sprite.stage.places) if each.is_list)
     raise unknown("list", name, lists, f"'{sprite.name}'")
 
 
@@ -176,9 +177,9 @@ def _records(sprite: Sprite, blocks: Blocks, layers: Sequence[Layer]) -> Iterato
     activation = blocks.activation
     singles = [Record(activation, role, renamed=blocks.renamed) for role in ONE_VALUE]
     theirs = [_namesake(sprite, each) for each in singles]
-    if not (layers and all(each and generated.record_of(each) for each in theirs)):
+    if not (layers and all(each and record_of(each) for each in theirs)):
         yield from singles
-    records = map(generated.record_of, sprite.procedures.values())
+    records = map(record_of, sprite.procedures.values())
     known = {
         r.binding.label: r.binding for r in records if r and r.names.activation == activation.name
     }
@@ -213,16 +214,16 @@ def _namesake(sprite: Sprite, record: Record) -> Routine | None:
     return sprite.procedures.get(record.proccode)
 
 
-def _earlier(code: Code, sprite: Sprite, record: Record) -> Routine | None:
+def _earlier(program: Program, sprite: Sprite, record: Record) -> Routine | None:
     """The block that this one updates. Any other block that looks like it is the user's."""
     words = bare_words(record.proccode)
     old = _namesake(sprite, record)
     alike = (each for proccode, each in sprite.procedures.items() if bare_words(proccode) == words)
     if (routine := old or next(alike, None)) is None:
         return None
-    if not (old and generated.record_of(old)):
+    if not (old and record_of(old)):
         whose = "of its own"
-    elif (found := footprint(code, old)) and generated.generated_kernel(code, found):
+    elif intact_record(program, old):
         return old
     else:
         whose = "that has been changed in Scratch"

@@ -1,77 +1,188 @@
-"""Which of a project's functions is its activation, and which blocks a user's words mean."""
+"""Which layers `swap` changes, and so which fragments and generated blocks."""
 
-import math
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
-from scratchgen.edit.code import Cell, bare_words, title
-from scratchgen.edit.inline import feeds_a_layer
-from scratchgen.edit.kernels import Kernel
-from scratchgen.edit.refusal import Refusal, quoted
-from scratchgen.edit.survey import Function, Survey
+from scratchgen.compiler.names import ON_LISTS, SLOPES
+from scratchgen.diagnosis.steps import Neuron
+from scratchgen.edit.finding.catalogue import Curve, curve_of
+from scratchgen.edit.finding.fragments import Fragment
+from scratchgen.edit.finding.labels import Label
+from scratchgen.edit.finding.recorded import Recorded
+from scratchgen.edit.finding.survey import Survey
+from scratchgen.edit.names import quoted
+from scratchgen.edit.refusal import Refusal
 from scratchgen.program.symbols import Routine, Sprite
-from scratchgen.support.errors import unknown
-
-# With no derivative beside them, these are more likely to clip or threshold something else.
-_DOUBTFUL = ("hardtanh", "binary_step", "binary_perceptron", "sinusoid", "gaussian")
 
 
-def main_function(survey: Survey, sprite: Sprite | None = None) -> Function | None:
-    """The one that most layers use, an output's apart. Of two, the earlier."""
-    order = survey.code.running
-    known = [each for each in survey.functions if each.slopes or each.activation]
-    starts = {f: min(order.get(each.routine, math.inf) for each in f.forwards) for f in known}
-    likely = [each for each in known if each.slopes or each.name not in _DOUBTFUL]
-    in_use = [each for each in likely if starts[each] < math.inf]
-    last = max(in_use or likely, key=lambda f: (starts[f], f.name == "sigmoid"), default=None)
+@dataclass(frozen=True)
+class Wishes:
+    blocks: Collection[Routine] = ()
+    backward: Collection[Routine] = ()
+    sprite: Sprite | None = None
+    forward_only: bool = False
 
-    def rank(function: Function) -> tuple[float, ...]:
-        calls = sum(len(use.calls) for each in function.forwards for use in survey.uses[each])
-        is_output = function is last and function.squashes
-        is_known = function.activation is not None
-        return (
-            function in in_use,
-            function in likely,
-            not is_output,
-            is_known,
-            calls,
-            -starts[function],
+    def allow(self, routines: Iterable[Routine]) -> bool:
+        """Whether an activation is wanted that is in the first, as the others call it."""
+        first, *callers = routines
+        is_named = not self.blocks or any(each in self.blocks for each in (first, *callers))
+        return is_named and self.sprite in (None, first.sprite)
+
+
+@dataclass
+class Choice:
+    """With a recording, the neurons. Without one, the places where their inputs are."""
+
+    wishes: Wishes
+    curves: set[Curve] = field(default_factory=set)
+    neurons: set[Neuron] = field(default_factory=set)
+    sources: set[object] = field(default_factory=set)
+    generated: list[Routine] = field(default_factory=list)
+    kept: set[tuple[int, str]] = field(default_factory=set)  # the other layers, and their functions
+    layers: set[int] = field(default_factory=set)
+    has_all: bool = False
+
+    def has(self, label: Label) -> bool | None:
+        """None where that cannot be told."""
+        if self.has_all:
+            return True
+        if label.seen:
+            return label.seen.neuron in self.neurons
+        if not (label.curve and any(label.curve.is_like(each) for each in self.curves)):
+            return False
+        if not self.neurons:
+            return label.source in self.sources
+        if not label.layers:
+            return self.wishes.forward_only or None
+        if label.layers.isdisjoint(self.layers):
+            return False
+        return all((depth, label.curve.label) not in self.kept for depth in label.layers) or None
+
+
+def choose(survey: Survey, wishes: Wishes) -> Choice:
+    choice = Choice(wishes)
+    if survey.recorded:
+        _choose_neurons(survey, survey.recorded, choice)
+    if not choice.neurons:
+        _choose_function(survey, choice)
+    return choice
+
+
+def activations(survey: Survey) -> list[tuple[Fragment, Label]]:
+    return [
+        (fragment, label)
+        for fragment in survey.scripts.all_fragments
+        if fragment.term
+        for label in survey.labels_of(fragment)
+        if label.kind == "input" and (found := survey.match(fragment, label))
+        if found.role == "value"
+    ]
+
+
+def _choose_neurons(survey: Survey, recorded: Recorded, choice: Choice) -> None:
+    wishes, records = choice.wishes, survey.scripts.records
+    through: dict[Routine, set[Neuron]] = {each: set() for each in records}
+    for (routine, _), neurons in recorded.touched.items():
+        through.get(routine, set()).update(neurons)
+    wanted = {
+        label.seen.neuron
+        for fragment, label in activations(survey)
+        if label.seen and wishes.allow([fragment.routine, *(each for each, _ in label.path)])
+    }.union(*(neurons for each, neurons in through.items() if wishes.allow([each])))
+    deepest = recorded.deepest
+    hidden = {each for each in wanted if each.depth < deepest}
+    is_shallow = all(each.depth >= deepest for each in recorded.neurons)
+    choice.neurons = (wanted if wishes.blocks or is_shallow else hidden) & survey.curves.keys()
+    choice.curves = {survey.curves[each] for each in choice.neurons}
+    choice.layers = {each.depth for each in choice.neurons}
+    others = survey.curves.keys() - choice.neurons
+    choice.kept = {(each.depth, survey.curves[each].label) for each in others}
+    if not (wishes.blocks or wishes.sprite):
+        _refuse_unexplained(survey, recorded, deepest, is_done=bool(choice.neurons or is_shallow))
+    used = [each for each, neurons in through.items() if neurons & choice.neurons]
+    for routine in _with_partners(survey, used, wishes):
+        if through[routine].isdisjoint(others):
+            choice.generated.append(routine)
+        elif routine in used and records[routine].role in ON_LISTS:
+            raise Refusal(
+                f"{quoted(routine)} also serves a layer that is to stay as it is. To swap that "
+                f'layer too, add --block "{quoted(routine)[1:-1]}".'
+            )
+
+
+def _refuse_unexplained(survey: Survey, recorded: Recorded, deepest: int, is_done: bool) -> None:
+    for neuron, output in recorded.outputs.items():
+        if neuron.depth < deepest and output.is_bent and neuron not in survey.curves:
+            raise Refusal(
+                f"What {quoted(output.chain[-1][0])} does to the sums of layer {neuron.depth} is "
+                "not one formula of each sum. It also reads something else that varies, or is "
+                "spread over several loops."
+            )
+    if not is_done:
+        raise Refusal(
+            "No hidden layer has an activation that is a formula of its weighted sums. To swap "
+            "the output layer's, name its block with --block."
         )
 
-    there = (f for f in known if any(sprite in (None, k.routine.sprite) for k in f.forwards))
-    return max(there, key=rank, default=None)
+
+def _choose_function(survey: Survey, choice: Choice) -> None:
+    wishes, scripts = choice.wishes, survey.scripts
+    found = [
+        (fragment.routine, label.curve, label.source)
+        for fragment, label in activations(survey)
+        if label.curve and wishes.allow([fragment.routine, *(each for each, _ in label.path)])
+        if fragment.routine not in scripts.records or label.path
+    ] + [
+        (routine, curve_of(record.activation), None)
+        for routine, record in scripts.records.items()
+        if record.role not in SLOPES and wishes.allow([routine])
+    ]
+    if not wishes.blocks:
+        main = _main(survey, [(routine, curve) for routine, curve, _ in found])
+        found = [each for each in found if main and each[1].is_like(main)]
+    choice.curves = {curve for _, curve, _ in found}
+    choice.sources = {source for _, _, source in found}
+    generated = [routine for routine, _, _ in found if routine in scripts.records]
+    choice.generated = _with_partners(survey, generated, wishes)
+    for routine in choice.generated:
+        choice.sources.add(routine.sprite.own(scripts.records[routine].names.input.name, True))
+        choice.sources.add(
+            routine.sprite.stage.own(scripts.records[routine].names.input.name, True)
+        )
 
 
-def refuse_inline_layers(survey: Survey, main: Function, ours: Collection[Cell]) -> None:
-    """With a layer's activation inline, the blocks are half the job, or only the output's."""
-    for bend in survey.inline:
-        is_hidden_layer = bend.mark == "corner" and feeds_a_layer(survey.code, bend)
-        if bend.origin not in ours and (is_hidden_layer or main.squashes):
-            raise Refusal(
-                f"{quoted(bend.routine)} seems to have an activation inline, among its other "
-                f"blocks, where it cannot be swapped. To swap only the {main.label} blocks, name "
-                f'each one, as in --block "{main.forwards[0].title}".'
-            )
+def _main(survey: Survey, found: list[tuple[Routine, Curve]]) -> Curve | None:
+    """The one that most layers use, an output's apart. Of two, the earlier."""
+    in_use, records = survey.scripts.in_use, survey.scripts.records
+    known = [(routine, curve) for routine, curve in found if curve.activation]
+    known.sort(key=lambda pair: pair[0].number)
+    counts = Counter(curve.label for routine, curve in known if routine in in_use)
+
+    def rank(pair: tuple[Routine, Curve]) -> tuple[int, ...]:
+        routine, curve = pair
+        is_likely = routine in records or not curve.is_doubtful
+        is_output = bool(in_use) and curve.squashes
+        count = counts[curve.label]
+        return (
+            routine in in_use,
+            is_likely,
+            not is_output,
+            count,
+            curve.label != "sigmoid" or not count,
+        )
+
+    return max(known, key=rank, default=(None, None))[1]
 
 
-def kernels_named(survey: Survey, names: Sequence[str], sprite: str | None) -> list[Kernel]:
-    """A block may be named with or without its inputs: `relu`, `relu (x)` or `relu %s`."""
-    code = survey.code
-    sprites = code.sprites if sprite is None else [code.sprite(sprite)]
-    blocks = [each for owner in sprites for each in owner.procedures.values()]
-    found: list[Kernel] = []
-    for name in names:
-        exact = [each for each in blocks if name in (title(each), each.signature.proccode)]
-        meant = exact or [each for each in blocks if bare_words(name) in _spellings(each)]
-        if not meant:
-            raise unknown("custom block", name, map(title, blocks))
-        if not (kernels := [each for each in survey.kernels if each.routine in meant]):
-            raise Refusal(
-                f"'{title(meant[0])}' does not simply apply one function to each value, "
-                "so it cannot be swapped."
-            )
-        found += kernels
-    return found
+def _with_partners(survey: Survey, chosen: list[Routine], wishes: Wishes) -> list[Routine]:
+    """A generated block goes with its derivative and, unless named, with the rest of its set."""
+    records = survey.scripts.records
 
+    def family(routine: Routine) -> object:
+        record = records[routine]
+        pair = (record.role in ON_LISTS, record.binding) if wishes.blocks else None
+        return routine.sprite, record.activation.name, record.activation.definition.name, pair
 
-def _spellings(routine: Routine) -> set[str]:
-    return {bare_words(title(routine)), bare_words(routine.signature.proccode)}
+    families = [*map(family, chosen)]
+    return [each for each in records if family(each) in families]

@@ -5,16 +5,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from scratchgen.edit.choosing import main_function
-from scratchgen.edit.code import Code, title
-from scratchgen.edit.kernels import XS, Kernel, close
-from scratchgen.edit.links import Link, links_of
-from scratchgen.edit.naming import ROUGHLY, fits, known, true_value
+from scratchgen.compiler.names import ON_LISTS
+from scratchgen.edit.choosing import Choice, Wishes, choose
+from scratchgen.edit.confirming import wrongly_updated
+from scratchgen.edit.finding.catalogue import fits, label
+from scratchgen.edit.finding.fragments import Fragment
+from scratchgen.edit.finding.labels import Label
+from scratchgen.edit.finding.survey import Match, Survey, lone_slope
+from scratchgen.edit.finding.watching import surveyed
+from scratchgen.edit.names import described, title
+from scratchgen.edit.planning import Part, parts_of
 from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.saving import studying
-from scratchgen.edit.survey import Function, Survey, label, named
 from scratchgen.formula.activation import Activation
+from scratchgen.program.symbols import Place, Routine
+from scratchgen.program.terms import Term
+from scratchgen.runtime import RunOptions
 from scratchgen.scratch.sb3.archive import Archive, Project
+
+Given = Literal["input", "output"]
 
 
 @dataclass(frozen=True)
@@ -25,11 +34,14 @@ class Finding:
     activation: Activation | None  # None for a function that is not in the catalogue
     reads: tuple[str, ...]  # such as "list 'dot1'"; the gradient comes second
     writes: str
-    given: Link  # whether a derivative works from the layer's inputs or from its outputs
+    given: Given  # whether a derivative works from the layer's inputs or from its outputs
     is_exact: bool  # not so with, say, 2.718 for e
     is_generated: bool
     is_used: bool
     is_main: bool  # `swap` would choose it
+    is_inline: bool = False  # it is among a layer's other blocks
+    is_mistaken: bool = False  # it stands for the derivative, and computes something else
+    layers: tuple[int, ...] = ()  # from 1, where training was watched
 
     @property
     def label(self) -> str:
@@ -38,86 +50,119 @@ class Finding:
 
 @dataclass(frozen=True)
 class Inspection:
-    findings: list[Finding]
-    inline: list[tuple[str, str]]  # sprites and scripts that seem to have one among other blocks
+    findings: list[Finding]  # custom blocks that do little else
+    inline_findings: list[Finding]  # those among a layer's other blocks
+    wrong: list[str]  # the lists and variables of weights whose updates are not right
+    is_watched: bool  # some steps of training were recorded
+
+    @property
+    def inline(self) -> list[tuple[str, str]]:
+        """The sprites and scripts of the inline findings."""
+        return list(dict.fromkeys((each.sprite, each.block) for each in self.inline_findings))
 
 
-def inspect(project: Project) -> Inspection:
-    """Find activations and their derivatives by running each custom block, whatever its name."""
-    return studying(project, _inspect)
+def inspect(project: Project, options: RunOptions | None = None) -> Inspection:
+    """Find activations and derivatives by what they compute. `options` say how to make it train."""
+    return studying(project, lambda archive: _inspect(archive, options))
 
 
-def _inspect(archive: Archive) -> Inspection:
-    survey = Survey(Code(archive))
-    order = {kernel: number for number, kernel in enumerate(survey.kernels)}
-    found = sorted(_findings(survey), key=lambda pair: order[pair[0]])
-    scripts = dict.fromkeys(bend.routine for bend in survey.inline)
-    inline = [(each.sprite.name, title(each)) for each in scripts]
-    return Inspection([finding for _, finding in found], inline)
+def _inspect(archive: Archive, options: RunOptions | None) -> Inspection:
+    survey, main = surveyed(archive, options), Choice(Wishes())
+    with suppress(Refusal):
+        main = choose(survey, Wishes())
+    found = [*_generated(survey, main), *_by_hand(survey, main)]
+    found.sort(key=lambda pair: pair[0].number)
+    findings = list(dict.fromkeys(finding for _, finding in found))
+    blocks, inline = ([e for e in findings if e.is_inline is side] for side in (False, True))
+    wrong = wrongly_updated(survey.recorded.training) if survey.recorded else []
+    return Inspection(blocks, inline, [name for _, name in wrong], survey.recorded is not None)
 
 
-def _findings(survey: Survey) -> Iterator[tuple[Kernel, Finding]]:
-    main = main_function(survey)
-    owners = {k: function for function in survey.functions for k in function.forwards}
-    # ReLU's slope is also that of other functions, so the one that it shares a list with wins.
-    for function in sorted(survey.functions, key=lambda each: each is main):
-        for kernel in function.slopes:
-            if kernel not in owners or _given(survey, function, kernel):
-                owners[kernel] = function
-    for kernel in survey.kernels:
-        owner = owners.get(kernel)
-        activation = owner.activation if owner else None
-        is_slope = not owner or kernel in owner.slopes
-        given: Link = "input"
-        if owner and is_slope:
-            takes = owner.slopes[kernel]
-            given = takes if takes != "either" else _given(survey, owner, kernel) or "input"
-        elif not activation and not (owner and owner.slopes):
-            activation, given = _lone_slope(kernel)
-            is_slope |= activation is not None
-            source = kernel.source
-            if not (activation or source.is_list) and source in kernel.footprint.written:
-                continue  # it steps a state of its own, as a maker of random numbers does
+def _generated(survey: Survey, main: Choice) -> Iterator[tuple[Routine, Finding]]:
+    for routine, record in survey.scripts.records.items():
+        names, role = record.names, record.role
+        lists = [names.kept_input, names.output_gradient] if role == "backward" else [names.input]
+        reads = [f"list '{each.name}'" for each in lists]
         yield (
-            kernel,
+            routine,
             Finding(
-                kernel.routine.sprite.name,
-                kernel.title,
-                "backward" if kernel.gradient else "derivative" if is_slope else "forward",
-                activation,
-                tuple(str(cell) for cell in (kernel.source, kernel.gradient) if cell),
-                str(kernel.sink),
-                given,
-                bool(
-                    kernel.record
-                    or not activation
-                    or is_slope
-                    or fits(activation, kernel.table, False, 1e-7)
-                ),
-                kernel.record is not None,
-                kernel.routine in survey.code.running,
-                main is not None and owner is main,
+                routine.sprite.name,
+                title(routine),
+                "forward" if role == "value" else role,
+                record.activation,
+                tuple(reads if role in ON_LISTS else map(described, routine.parameters)),
+                f"{'list' if role in ON_LISTS else 'variable'} '{names.written(role).name}'",
+                given="input",
+                is_exact=True,
+                is_generated=True,
+                is_used=routine in survey.scripts.in_use,
+                is_main=routine in main.generated,
             ),
         )
 
 
-def _given(survey: Survey, function: Function, slope: Kernel) -> Link | None:
-    forwards = [use for each in function.forwards for use in survey.uses[each]]
-    links: set[Link] = set()
-    with suppress(Refusal):
-        for use in survey.uses[slope]:
-            links.update(links_of(survey.code, forwards, use, function.slopes[slope]).values())
-    return "output" if "output" in links else next(iter(links), None)
+def _by_hand(survey: Survey, main: Choice) -> Iterator[tuple[Routine, Finding]]:
+    scripts, parts = survey.scripts, parts_of(survey)
+    with_slopes = {e.curve for each in parts if each.role == "derivative" for e in each.ours}
+    explained = {each.fragment.routine for each in parts}
+    for part in (*parts, *_lone(survey, explained)):
+        fragment, routine = part.fragment, part.fragment.routine
+        is_inline = not scripts.is_dedicated(routine)
+        if routine in scripts.records or not (part.match or part.is_mistaken):
+            continue
+        for curve in dict.fromkeys(each.curve for each in part.ours if each.curve):
+            labels = [each for each in part.ours if each.curve == curve]
+            layers = sorted({depth for each in labels for depth in each.layers})
+            if is_inline and not layers and curve not in with_slopes:
+                continue  # a game also keeps its numbers above 0
+            is_slope, activation = part.role == "derivative", curve.activation
+            gradient = [fragment.gradient] if is_slope and fragment.gradient else []
+            yield (
+                routine,
+                Finding(
+                    routine.sprite.name,
+                    title(routine),
+                    "backward" if gradient else "derivative" if is_slope else "forward",
+                    activation,
+                    tuple(_kept_in(survey, fragment, each) for each in (fragment.root, *gradient)),
+                    _written(fragment),
+                    given="output" if any(each.kind == "output" for each in labels) else "input",
+                    is_exact=is_slope
+                    or not activation
+                    or fits(activation, curve.table, False, 1e-7),
+                    is_generated=False,
+                    is_used=routine in scripts.in_use,
+                    is_main=any(map(main.has, labels)),
+                    is_inline=is_inline,
+                    is_mistaken=part.is_mistaken,
+                    layers=tuple(layers),
+                ),
+            )
 
 
-def _lone_slope(kernel: Kernel) -> tuple[Activation | None, Link]:
-    """What a block is the derivative of, where no block computes that."""
-    if kernel.record:
-        return kernel.record.activation, "input"
-    if activation := named(kernel, derivative=True):
-        return activation, "input"
-    for each in (each for each in known() if each.name in ("sigmoid", "tanh")):
-        pairs = ((true_value(each, x), true_value(each, x, True)) for x in XS)
-        if all(close(kernel.at(y), slope, ROUGHLY) for y, slope in pairs):
-            return each, "output"
-    return None, "input"
+def _lone(survey: Survey, explained: set[Routine]) -> Iterator[Part]:
+    """Blocks that are only a step or a clamp, or the slope of a function that no block computes."""
+    for routine, fragments in survey.scripts.fragments.items():
+        whole = [each for each in fragments if each.is_whole]
+        if routine in explained or not whole or not survey.scripts.is_dedicated(routine):
+            continue
+        fragment, curve = whole[-1], survey.curve(whole[-1])
+        if fragment.gradient or not curve.activation:
+            if slope := lone_slope(fragment):
+                yield Part(fragment, Match("derivative"), [slope], [])
+        elif not whole[1:] and routine.parameters in ([], [fragment.root.place]):
+            yield Part(fragment, Match("value"), [Label("input", curve, frozenset())], [])
+
+
+def _kept_in(survey: Survey, fragment: Fragment, term: Term) -> str:
+    reads = survey.scripts.reads(fragment.routine, term)
+    holders = [term.place, *(node.data for _, node in reads), *(e.place for e in term.parts())]
+    return next((described(each) for each in holders if isinstance(each, Place)), "a formula")
+
+
+def _written(fragment: Fragment) -> str:
+    node = fragment.writers[-1].node
+    place = fragment.target if isinstance(fragment.target, Place) else node.data
+    if isinstance(place, Routine):
+        return f"an input of '{title(place)}'"
+    return described(place) if place else "its result"

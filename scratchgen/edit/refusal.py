@@ -1,7 +1,5 @@
 """How `swap` says no."""
 
-from scratchgen.edit.code import title
-from scratchgen.program.symbols import Routine
 from scratchgen.support.errors import InputError
 
 
@@ -17,7 +15,3 @@ class Refusal(InputError):
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return type(self), (self.reason,)
-
-
-def quoted(routine: Routine) -> str:
-    return f"'{title(routine)}'"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
-from scratchgen.edit.generated import record_of
+from scratchgen.edit.finding.records import record_of
 from scratchgen.formula.truth import truth_of
 from scratchgen.program.symbols import Sprite
 from scratchgen.scratch.sb3.editing import ScriptEditor

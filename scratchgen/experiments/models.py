@@ -159,6 +159,7 @@ class ProjectModel(Model):
             blocks=self._blocks,
             backward=self._backward,
             forward_only=self._forward_only,
+            options=self.options,
         )
         replaced = listing([f"'{each.block}'" for each in swap.changes if each.role != "caller"])
         subject = (

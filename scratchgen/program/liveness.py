@@ -24,6 +24,7 @@ class Liveness:
         self._needs: dict[Routine, Places] = {}  # what it may read before it writes it
         self._keeps: dict[Routine, Places] = {}  # what it may leave as it was
         self._after: dict[tuple[Routine, str | None], Places] = {}
+        self._around: dict[Routine, tuple[Places, Places]] = {}
         self._on_return: defaultdict[Routine, Places] = defaultdict(frozenset)
         for group in calls.groups:
             for routine in group:
@@ -48,9 +49,22 @@ class Liveness:
         """What it may read before it writes it."""
         return self._needs[routine]
 
+    def with_body(self, routine: Routine, body: Node) -> dict[str | None, Places]:
+        """`after` for each block id, if one routine had this body and all else stayed as it is."""
+        on_return, always = self._around[routine]
+        found: dict[str | None, Places] = {}
+
+        def note(statement: Node, after: Places, _: Places) -> None:
+            if statement.block:
+                found[statement.block.id] = after | always
+
+        self._before(body, on_return, on_return, note)
+        return found
+
     def _record(self, routine: Routine, body: Node, on_return: Places, starting: Places) -> None:
         # Even a block without screen refresh gives way when it takes long, and can be stopped.
         always = starting | self._effects.of_other_scripts(routine).reads
+        self._around[routine] = on_return, always
 
         def note(statement: Node, after: Places, within: Places) -> None:
             if statement.block:

@@ -22,6 +22,7 @@ TREE_DEPTH = 20 * NESTING_LIMIT  # Python frames that a walk down the deepest sc
 
 class Program:
     def __init__(self, archive: Archive) -> None:
+        self.archive = archive
         self.sprites = read_sprites(archive)  # the Stage first
 
     @cached_property

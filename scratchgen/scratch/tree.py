@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from scratchgen.scratch.opcodes import OPCODES
@@ -210,3 +210,16 @@ def walk(roots: Iterable[Expression]) -> Iterator[Expression]:
                 pending.extend(reversed(branch))
             pending.extend(reversed(list(node.inputs.values())))
             pending.extend(named for named in node.fields.values() if not isinstance(named, str))
+
+
+def substituted(tree: Block, change: Callable[[Expression], Expression]) -> Block:
+    """A copy in which `change` has had its way with every input, the innermost first."""
+    inputs = {
+        slot: change(substituted(each, change) if isinstance(each, Block) else each)
+        for slot, each in tree.inputs.items()
+    }
+    branches = {
+        slot: tuple(substituted(each, change) for each in body)
+        for slot, body in tree.branches.items()
+    }
+    return replace(tree, inputs=inputs, branches=branches)

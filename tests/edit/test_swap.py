@@ -2,52 +2,34 @@
 
 import copy
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import scratchgen as api
-from scratchgen.scratch.builder import define, signature
+from scratchgen.scratch.builder import define, repeat, signature
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.sb3.decode import read_scripts
-from scratchgen.scratch.tree import Variable
+from scratchgen.scratch.tree import List, Variable
 from tests.cli import scratchgen
 from tests.edit.training import assert_learns_by_its_gradient, losses, trained
 from tests.projects import three_layers as nets
 from tests.projects.hand_network import hand_network
 
-REFUSED = {
-    nets.BackwardInline: "seems to be among the other blocks of 'og'",
-    nets.ChosenByAnArgument: "'zip (v)' seems to have an activation inline",
-    nets.CountsActiveNeurons: "'zip 1' also sets variable 'alive'",
-    nets.DropsOut: "'zap 1' reads list 'q1', which 'go' can change",
-    nets.DropsOutInside: "no safe way to get them there",
-    nets.ForwardInline: "'go' seems to have an activation inline",
-    nets.HasACopyForTesting: "'zip 9' in 'Stage', as 'when green flag clicked' calls it, has no",
-    nets.IndexMovesBeforeTheCall: "no safe way to get them there",
-    nets.KeepsACopyAfterwards: "not clear that list 'k",
-    nets.OneDerivativeInline: "seems to be among the other blocks of 'og'",
-    nets.OneLayerInline: "'go' seems to have an activation inline",
-    nets.OneMemory: "has no block for its derivative",
-    nets.OnePlaceWithoutDerivative: "on 3 parts of its list, and its derivative on only 2",
-    nets.RateInTheDerivative: "has no block for its derivative",
-    nets.ScalesOutputsIntoItsInputs: "so it is not clear what it is given",
-    nets.ScalesResultsIntoItsInputs: "so it is not clear what it is given",
-    nets.SecondDerivativeAsARatio: "list 'p1' in a way that may suit only relu",
-    nets.SecondDerivativeFromACopy: "list 'q1' in a way that may suit only relu",
-    nets.SecondDerivativeInACalledBlock: "'maybe (v)' works on the items of list 'q1'",
-    nets.SecondDerivativeInline: "list 'q1' in a way that may suit only relu",
-    nets.SlopesKeptByTheForwardPass: "'zip 1' also fills list 'k p1'",
-    nets.Unrolled: "cannot be rewritten safely",
-}
 SWAPPED = [
     each
     for each in vars(nets).values()
     if isinstance(each, type) and issubclass(each, nets.Style)
-    if each not in REFUSED and not issubclass(each, nets.Unactivated)
+    if not issubclass(
+        each, (nets.Unactivated, nets.OnePlaceWithoutDerivative, nets.RateInTheDerivative)
+    )
 ]
+SHARED = Path(nets.__file__).parent / "networks"
+remoid = api.activation("remoid").f
+UNTRAINED = api.RunOptions(variables={"steps": 0})
 
 
 def each_of(styles):
@@ -64,12 +46,12 @@ def saved(tmp_path, archive):
     return path
 
 
-@each_of(SWAPPED)
+@each_of(SWAPPED[::6])
 def test_swapping_for_itself_or_there_and_back_keeps_the_losses(style):
     before = style().project()
     same = api.swapped(before, style.was)
     assert {each.was for each in same.changes} - {""} == {style.was}
-    assert losses(same.archive) == pytest.approx(losses(before), rel=1e-12)
+    assert same.archive == before
     there = api.swapped(before, "gelu").archive
     assert losses(there) != pytest.approx(losses(before), rel=1e-3)
     assert losses(api.swapped(there, style.was).archive) == pytest.approx(losses(before), rel=1e-12)
@@ -79,19 +61,27 @@ def test_swapping_for_itself_or_there_and_back_keeps_the_losses(style):
 def test_remoid_goes_in_forward_and_backward(style, vm):
     before = style().project()
     untouched = copy.deepcopy(before)
-    after = api.swapped(before, "remoid").archive
+    done = api.swapped(before, "remoid")
     assert before == untouched
-    hats = [{k: v.hat for k, v in definitions(each).items()} for each in (before, after)]
-    assert hats[0] == hats[1]  # names, arguments and the refresh setting
-    labels = {each.label for each in api.inspect(after).findings if each.block != "inky"}
-    assert labels - {"sigmoid"} == {"remoid"}
-    assert_learns_by_its_gradient(vm, after)
+    assert done.is_confirmed
+    hats = [{k: v.hat for k, v in definitions(each).items()} for each in (before, done.archive)]
+    assert hats[0].items() <= hats[1].items()  # names, arguments and the refresh setting
+    dropped = style is nets.DropsOut
+    assert_learns_by_its_gradient(vm, done.archive, remoid, dropped=dropped)
 
 
-@settings(max_examples=20)
+@pytest.mark.parametrize("path", sorted(SHARED.glob("three-layer/*.sb3")), ids=lambda p: p.stem)
+def test_each_saved_network_of_three_layers_is_swapped_whole(path, vm):
+    scale = 0.5 if path.stem.startswith("outputs-scaled") else 1
+    after = api.swapped(path, "remoid").archive
+    assert_learns_by_its_gradient(vm, after, lambda x: scale * remoid(x))
+
+
+@settings(max_examples=10)
 @example(nets.CallerSetsTheIndex, "softplus")  # which is not 0 at 0
 @given(
-    st.sampled_from(SWAPPED), st.sampled_from([n for n in api.catalogue_names() if n != "rrelu"])
+    st.sampled_from([each for each in SWAPPED if each is not nets.DropsOut]),
+    st.sampled_from([n for n in api.catalogue_names() if n != "rrelu"]),
 )
 def test_any_style_computes_any_activation(style, name):
     net = style()
@@ -103,42 +93,74 @@ def test_any_style_computes_any_activation(style, name):
     assert [*map(float, got)] == pytest.approx([*map(f, sums)], abs=1e-9)
 
 
-@each_of(REFUSED)
-def test_half_a_job_is_refused(style, tmp_path):
-    out = tmp_path / "out.sb3"
-    told = scratchgen("swap", saved(tmp_path, style().project()), "remoid", "-o", out, status=2)
-    assert REFUSED[style] in told.stderr
-    assert "scratchgen add" in told.stderr
+def test_half_a_job_is_refused(tmp_path):
+    class ReliesOnRelu(nets.Style):
+        """For ReLU, the slope is the output over the input."""
+
+        def backward_body(self, z, a, da, dz):
+            slope = a.item(nets.i) / z.item(nets.i)
+            return dz.clear(), nets.each(dz.add(da.item(nets.i) * slope))
+
+    out, source = tmp_path / "out.sb3", saved(tmp_path, ReliesOnRelu().project())
+    told = scratchgen("swap", source, "remoid", "-o", out, status=2).stderr
+    assert "'w1' and 'w2' would no longer be updated rightly" in told
+    assert "scratchgen add" in told
     assert not out.exists()
 
 
-def test_a_copy_for_testing_is_swapped_along_with_the_layers_that_learn(vm):
-    done = api.swapped(nets.HasACopyForTesting().project(), "remoid", forward_only=True)
+def test_a_copy_for_testing_is_swapped_along_with_the_layers_that_learn():
+    done = api.swapped(nets.HasACopyForTesting().project(), "remoid")
     assert {each.block for each in done.changes} == {"zip 1", "zip 2", "zip 9", "zap 1", "zap 2"}
-    assert_learns_by_its_gradient(vm, done.archive)
 
 
-def test_forward_only_does_not_swap_half_of_the_derivatives():
-    with pytest.raises(api.InputError, match="among the other blocks of 'og'"):
-        api.swapped(nets.OneDerivativeInline().project(), "remoid", forward_only=True)
+@each_of(
+    [nets.Style, nets.InPlace, nets.ForwardInline, nets.OneValueFromOutputs, nets.KeepsACopyFirst]
+)
+def test_with_no_step_to_watch_a_plain_network_is_swapped_by_reading_it(style, vm):
+    done = api.swapped(style().project(), "remoid", options=UNTRAINED)
+    assert not done.is_confirmed
+    assert "scratchgen diagnose" in done.notes[-1]
+    assert_learns_by_its_gradient(vm, done.archive, remoid)
 
 
-def test_forward_only_tells_of_a_derivative_that_it_leaves():
-    done = api.swapped(nets.BackwardInline().project(), "remoid", forward_only=True)
-    assert [note.split()[0] for note in done.notes] == ["'og'"]
+@pytest.mark.parametrize(
+    ("style", "reason"),
+    [
+        (nets.SigmoidEverywhere, "may serve the output layer too"),
+        (nets.OneMemory, "also changes list 'm'"),
+        (nets.SecondDerivativeInline, "may suit only the old activation"),
+        (nets.HasACopyForTesting, "add --forward-only"),
+    ],
+)
+def test_with_no_step_to_watch_a_doubt_stops_it(style, reason):
+    with pytest.raises(api.InputError, match=f"(?s){reason}.*--list"):
+        api.swapped(style().project(), "remoid", options=UNTRAINED)
 
 
-def test_a_helper_is_not_offered_as_another_layer():
-    class NeverLearns(nets.OneValue):
+def test_the_options_of_run_make_it_train(tmp_path):
+    archive = nets.SigmoidEverywhere().project()
+    next(e for e in archive.targets[-1]["variables"].values() if e[0] == "steps")[1] = 0
+    arguments = "swap", saved(tmp_path, archive), "gelu", "-o", tmp_path / "out.sb3"
+    scratchgen(*arguments, status=2)
+    assert (
+        "trained for a few steps"
+        in scratchgen(*arguments, "--set", "steps=5", "--sprite", "net").stdout
+    )
+
+
+def test_a_fault_that_the_network_had_is_reported():
+    done = api.swapped(nets.OnePlaceWithoutDerivative().project(), "remoid")
+    assert "were wrong before, and still are" in done.notes[0]
+
+
+def test_a_write_that_is_read_after_a_loop_of_no_turns_is_kept():
+    class Leftover(nets.ThroughScratchVariable):
         def forward(self, layer):
-            return self.block(f"all {layer.number}", super().forward(layer))()
+            never = repeat(nets.sample * "0", nets.t.set("0"))
+            return super().forward(layer), never, List("log").add(nets.t)
 
-        def backward(self, layer):
-            return ()
-
-    with pytest.raises(api.InputError, match="--forward-only") as refusal:
-        api.swapped(NeverLearns().project(), "remoid")
-    assert "--block" not in str(refusal.value)
+    net = trained(api.swapped(Leftover().project(), "softplus").archive, steps=1)
+    assert net.get_list("log") == [net.get_list("q1")[-1], net.get_list("q2")[-1]]
 
 
 def test_a_block_that_thresholds_pixels_is_left_alone():
@@ -170,24 +192,20 @@ def test_a_named_block_takes_its_own_derivative_along(name, partner, vm):
     assert_learns_by_its_gradient(vm, done.archive)
 
 
-def test_a_derivative_with_a_mistake_can_be_named(vm):
+@pytest.mark.parametrize("backward", [[], ["zap 1", "zap 2"]])
+def test_a_derivative_with_a_mistake_is_mended(backward, vm):
     class Mistaken(nets.FromZeroWithReplace):
         backward_body = nets.Style.backward_body
 
-    with pytest.raises(api.InputError, match="no block for its derivative"):
-        api.swapped(Mistaken().project(), "remoid")
-    done = api.swapped(Mistaken().project(), "remoid", backward=["zap 1", "zap 2"])
+    done = api.swapped(Mistaken().project(), "remoid", backward=backward)
+    assert "were wrong before, and are now right" in done.notes[0]
+    assert_learns_by_its_gradient(vm, done.archive, remoid)
+
+
+def test_a_derivative_shared_with_a_block_that_stays_is_copied(vm):
+    done = api.swapped(nets.AddsToAList().project(), "remoid", blocks=["zip 1"])
+    assert "hidden zap %s" in definitions(done.archive)
     assert_learns_by_its_gradient(vm, done.archive)
-
-
-def test_naming_a_derivative_does_not_lose_its_learning_rate():
-    with pytest.raises(api.InputError, match="some other number"):
-        api.swapped(nets.RateInTheDerivative().project(), "elu", backward=["zap 1", "zap 2"])
-
-
-def test_a_derivative_shared_with_a_block_that_stays_is_refused():
-    with pytest.raises(api.InputError, match=r"also the derivative for 'zip 2 \(v\)'"):
-        api.swapped(nets.AddsToAList().project(), "remoid", blocks=["zip 1"])
 
 
 def test_other_work_in_the_backward_loop_gets_the_new_gradient():

@@ -1,13 +1,15 @@
 """Changing the scripts that a project already has, and nothing else in it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from scratchgen.scratch.sb3 import layout
 from scratchgen.scratch.sb3.archive import Archive, Json
-from scratchgen.scratch.sb3.encode import ScriptWriter
+from scratchgen.scratch.sb3.decode import read_value
+from scratchgen.scratch.sb3.encode import BARE, COVERED, SHADOW, ScriptWriter
 from scratchgen.scratch.sb3.references import TABLES
 from scratchgen.scratch.sb3.validate import validate_blocks
-from scratchgen.scratch.tree import List, Stack, Variable
+from scratchgen.scratch.tree import Block, Expression, List, Literal, Message, Stack, Variable
 
 _TABLES = ("blocks", "comments", *TABLES.values())
 
@@ -36,8 +38,23 @@ def count_definitions(target: Json) -> int:
     return sum(entry["opcode"] == "procedures_definition" for entry in entries)
 
 
+def excerpt(stages: Iterable[Json], target: Json, hats: Iterable[str]) -> Archive:
+    """Some of a target's scripts by themselves, with empty lists: quick to load and to run."""
+
+    def bare(owner: Json) -> Json:
+        lists: Json = {key: [entry[0], []] for key, entry in owner.get("lists", {}).items()}
+        return owner | {"blocks": {}, "lists": lists}
+
+    blocks = target["blocks"]
+    kept = bare(target) | {"blocks": {key: blocks[key] for key in _family(blocks, hats)}}
+    return Archive({"targets": [*map(bare, stages), kept]})
+
+
 class ScriptEditor(ScriptWriter):
     """Also replaces scripts. It never changes an entry that it did not write, but swaps in a copy.
+
+    A block that was read from the file is written as it was stored, whatever its opcode, with the
+    inputs that its tree now has.
 
     `borrowed` are things that blocks use and the file lacks, as a sprite file lacks the Stage's.
     """
@@ -56,9 +73,13 @@ class ScriptEditor(ScriptWriter):
             self._whole = archive if self._whole.is_sprite else self._whole
         super().__init__(archive, target)
         self._free: tuple[int, int] | None = None
+        self._stored = dict(self._blocks)
+        self._comments = {
+            each.get("blockId"): key for key, each in target.get("comments", {}).items()
+        }
 
-    def replace_body(self, hat: str, body: Stack, comment: str) -> None:
-        """Give a script other statements and another comment. One that has grown is moved."""
+    def replace_body(self, hat: str, body: Stack, comment: str | None) -> None:
+        """Give a script other statements, and any new comment. One that has grown is moved."""
         blocks, comments = self._blocks, self._target.setdefault("comments", {})
         height = layout.stack_height(blocks, hat)
         entry = blocks[hat] = dict(blocks[hat])
@@ -66,6 +87,10 @@ class ScriptEditor(ScriptWriter):
         self._remove(_family(blocks, [entry.get("next")]))
         entry["next"] = self.write_stack(body, hat)
         new_height = layout.stack_height(blocks, hat)
+        if comment is None:
+            if new_height > height:
+                self.move_to_free_space(hat)
+            return
         room = layout.comment_size(str(comments[own[-1]].get("text")))[1] if own else 0
         if new_height <= height and layout.comment_size(comment)[1] <= room:
             comments[own[-1]] = comments[own[-1]] | {"text": comment}
@@ -88,41 +113,51 @@ class ScriptEditor(ScriptWriter):
         entry.update(x=left, y=top)
         self._free = left, top + layout.stack_height(self._blocks, hat) + layout.SCRIPT_GAP
 
-    def replace_statement(self, key: str, statements: Stack) -> None:
-        """Put statements in the place of one that has no branches."""
-        blocks, old = self._blocks, self._blocks[key]
-        first = last = self.write_stack(statements, old["parent"]) or key
-        while blocks[last]["next"]:
-            last = blocks[last]["next"]
-        if following := old.get("next"):
-            blocks[last]["next"] = following
-            blocks[following] = blocks[following] | {"parent": last}
-        parent = blocks[old["parent"]] = dict(blocks[old["parent"]])
-        if parent.get("next") == key:
-            parent["next"] = first
-        parent["inputs"] = {
-            slot: [first if each == key else each for each in held]
-            for slot, held in parent.get("inputs", {}).items()
-        }
-        blocks[key] = old | {"next": None}
-        self._remove(_family(blocks, [key]))
-
     def excerpt(self, hats: Iterable[str]) -> Archive:
-        """Some of the scripts by themselves, with empty lists: quick to load and to run."""
-
-        def bare(owner: Json) -> Json:
-            lists: Json = {key: [entry[0], []] for key, entry in owner.get("lists", {}).items()}
-            return owner | {"blocks": {}, "lists": lists}
-
-        target, blocks = self._target, self._blocks
-        kept = bare(target) | {"blocks": {key: blocks[key] for key in _family(blocks, hats)}}
-        stages = [bare(each) for each in self._whole.targets if each.get("isStage")]
-        return Archive({"targets": [kept] if target.get("isStage") else [*stages[-1:], kept]})
+        stages = [each for each in self._whole.targets if each.get("isStage")]
+        return excerpt([] if self._target.get("isStage") else stages[-1:], self._target, hats)
 
     def validate(self) -> None:
         """Refuse what was written, unless Scratch will load and draw it."""
         kept = [key for key in self.written if key in self._blocks]
         validate_blocks(self._archive, self._target, kept)
+
+    def _block(self, node: Block, parent: str | None, key: str) -> Json:
+        if not isinstance(old := self._stored.get(node.id or ""), dict):
+            return super()._block(node, parent, key)
+        entry = self._entry(key, node.opcode, parent)
+        entry["fields"] = old.get("fields", {})
+        if "mutation" in old:
+            called = {"proccode": node.signature.proccode} if node.signature else {}
+            entry["mutation"] = old["mutation"] | called
+        comments, own = self._target.get("comments", {}), self._comments.get(node.id, "")
+        if own in comments and comments[own].get("blockId") is None:
+            comments[own], entry["comment"] = comments[own] | {"blockId": key}, own
+        for name, content in node.inputs.items():
+            entry["inputs"][name] = self._refilled(old.get("inputs", {}).get(name), content, key)
+        for name, body in node.branches.items():
+            entry["inputs"][name] = [BARE, self.write_stack(body, key)]
+        return entry
+
+    def _refilled(self, held: list[Any] | None, content: Expression, parent: str) -> list[Any]:
+        """An input that keeps what was typed or chosen in it, if need be under a reporter."""
+        is_reporter = not isinstance(content, Literal | Message)
+        if held and held[0] == SHADOW and not is_reporter and _holds(held[1], content):
+            return [SHADOW, self._shadow_copy(held[1], parent)]
+        if not (held and is_reporter):
+            return self._input(content, "", "text", parent)
+        bare = self._input(content, "", "boolean", parent)
+        shadow = held[0] != BARE and self._shadow_copy(held[-1], parent)
+        return [COVERED, bare[1], shadow] if shadow else bare
+
+    def _shadow_copy(self, held: object, parent: str) -> object:
+        """Of what was typed or chosen in a slot."""
+        if not isinstance(held, str):
+            return held
+        if not isinstance(old := self._stored.get(held), dict):
+            return None
+        self._blocks[key := next(self._numbers)] = old | {"parent": parent}
+        return key
 
     def _remove(self, keys: Iterable[str]) -> None:
         """Comments on these blocks stay in the workspace."""
@@ -133,6 +168,13 @@ class ScriptEditor(ScriptWriter):
         for key, comment in comments.items():
             if comment.get("blockId") in gone:
                 comments[key] = comment | {"blockId": None}
+
+
+def _holds(shadow: object, content: Expression) -> bool:
+    """Menus and messages are never changed, and what is typed may be."""
+    if isinstance(shadow, list) and isinstance(content, Literal):
+        return Literal(read_value(shadow[1])) == content
+    return True
 
 
 def _family(blocks: Json, tops: Iterable[object]) -> Iterator[str]:

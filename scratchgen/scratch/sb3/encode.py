@@ -27,7 +27,7 @@ from scratchgen.scratch.tree import (
 COMMENT_LIMIT = 8000  # Scratch refuses to load a longer comment
 
 # An input holds its own shadow, a block with no shadow, or a block that covers a shadow.
-_SHADOW, _BARE, _COVERED = 1, 2, 3
+SHADOW, BARE, COVERED = 1, 2, 3
 
 
 def stored(value: Value) -> Value:
@@ -135,7 +135,7 @@ class ScriptWriter:
         entry = self._entry(key, node.opcode, parent)
         kinds = {slot.name: slot.kind for slot in OPCODES[node.opcode].slots}
         if node.signature and node.opcode == "procedures_definition":
-            entry["inputs"]["custom_block"] = [_SHADOW, self._prototype(node.signature, key)]
+            entry["inputs"]["custom_block"] = [SHADOW, self._prototype(node.signature, key)]
         elif node.signature:
             entry["mutation"] = _mutation(node.signature)
             kinds = dict(zip(node.signature.argument_ids, slot_kinds(node.signature), strict=True))
@@ -148,7 +148,7 @@ class ScriptWriter:
         for name, content in node.inputs.items():
             entry["inputs"][name] = self._input(content, name, kinds[name], key)
         for name, body in node.branches.items():
-            entry["inputs"][name] = [_BARE, self.write_stack(body, key)]
+            entry["inputs"][name] = [BARE, self.write_stack(body, key)]
         for name, field in node.fields.items():
             entry["fields"][name] = (
                 [field, None] if isinstance(field, str) else [field.name, self.declare(field)]
@@ -159,9 +159,9 @@ class ScriptWriter:
         reporter: str | list[Any]
         match content:
             case Literal(value):
-                return [_SHADOW, self._shadow(value, name, kind, parent)]
+                return [SHADOW, self._shadow(value, name, kind, parent)]
             case Message():
-                return [_SHADOW, self._named(content)]
+                return [SHADOW, self._named(content)]
             case Variable() | List():
                 reporter = self._named(content)
             case Block():
@@ -170,8 +170,8 @@ class ScriptWriter:
                 if content.signature:  # one of TurboWarp's custom reporters
                     entry["mutation"]["return"] = "2" if kind == "boolean" else "1"
         if kind == "boolean":
-            return [_BARE, reporter]
-        return [_COVERED, reporter, self._shadow("", name, kind, parent)]
+            return [BARE, reporter]
+        return [COVERED, reporter, self._shadow("", name, kind, parent)]
 
     def _named(self, named: Variable | List | Message) -> list[Any]:
         return [CODES[type(named)], named.name, self.declare(named)]
@@ -198,7 +198,7 @@ class ScriptWriter:
             opcode = f"argument_reporter_{'boolean' if kind == 'boolean' else 'string_number'}"
             reporter = next(self._numbers)
             self._entry(reporter, opcode, key, shadow=True)["fields"]["VALUE"] = [name, None]
-            entry["inputs"][argument_id] = [_SHADOW, reporter]
+            entry["inputs"][argument_id] = [SHADOW, reporter]
         return key
 
     def _comment(self, hat: str, text: str, left: int, top: int) -> int:

@@ -31,7 +31,7 @@ def look(request: Request) -> Answer:
     }
     request.progress("Looking for its activations", 0.2, controls if request["new files"] else {})
     options = run_options(found, request)
-    activations = {"project-activations": part("project.activations", inspect(archive))}
+    activations = {"project-activations": part("project.activations", inspect(archive, options))}
     request.progress("Watching it learn", 0.6, activations)
     try:
         diagnosis = diagnose(archive, options, console=Console(lambda _: None, note=request.note))
@@ -43,8 +43,9 @@ def look(request: Request) -> Answer:
 def swap_in(request: Request) -> Answer:
     activation = formula_box.activation(request)
     request.progress("Swapping, and testing the new blocks")
-    path, archive, _ = _opened(request)
-    done = swap(archive, activation, _copy(path, archive, activation.name), span=activation.span)
+    path, archive, found = _opened(request)
+    out, options = _copy(path, archive, activation.name), run_options(found, request)
+    done = swap(archive, activation, out, span=activation.span, options=options)
     return _saved(request, done, part("project.swapped", done))
 
 

@@ -3,16 +3,81 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 
-from scratchgen.edit.kernels import XS, close
+from scratchgen.edit.finding.tables import ROUGHLY, XS, Table, close, ratio, table_of
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import activations, catalogue_names
+from scratchgen.program.ir import Op
+from scratchgen.program.terms import Term
+from scratchgen.scratch.cast import to_number
 from scratchgen.support.errors import InputError
 
-ROUGHLY = 2e-3  # lets a sigmoid with e = 2.718 pass
 _EXACTLY = 1e-8
 _MOST_GUESSES = 24
+_NUDGE = 1e-5
+# With no derivative beside them, these are more likely to clip or threshold something else.
+_DOUBTFUL = ("hardtanh", "binary_step", "binary_perceptron", "sinusoid", "gaussian", "identity")
+
+
+@dataclass(frozen=True)
+class Curve:
+    """What some blocks compute: by a term in its root, or by their own account if generated."""
+
+    table: Table
+    term: Term | None = field(default=None, compare=False)
+    stated: Activation | None = None
+
+    @cached_property
+    def activation(self) -> Activation | None:
+        if self.term is None:
+            return self.stated
+        numbers = (to_number(e.data or 0.0) for e in self.term.parts() if e.op is Op.CONSTANT)
+        return identify(self.table, tuple(numbers))
+
+    @cached_property
+    def slopes(self) -> Table:
+        if self.activation:
+            return tuple(true_value(self.activation, x, True) for x in XS)
+        above, below = (self.at([x + nudge for x in XS]) for nudge in (_NUDGE, -_NUDGE))
+        return tuple((one - other) / (2 * _NUDGE) for one, other in zip(above, below, strict=True))
+
+    def at(self, xs: Sequence[float]) -> Table:
+        if self.term and self.term.root:
+            return table_of(self.term, {self.term.root: xs})
+        return tuple(true_value(self.activation, x) for x in xs)
+
+    def is_like(self, other: "Curve") -> bool:
+        if self.activation and other.activation:
+            return self.label == other.label
+        return ratio(self.table, other.table) == 1
+
+    @property
+    def label(self) -> str:
+        return label(self.activation)
+
+    @property
+    def squashes(self) -> bool:
+        """Whether it is of the kind that an output layer has."""
+        return self.label in ("sigmoid", "tanh", "hardsigmoid", "softsign")
+
+    @property
+    def is_doubtful(self) -> bool:
+        return not self.activation or self.activation.definition.name in _DOUBTFUL
+
+
+@lru_cache(maxsize=128)
+def curve_of(activation: Activation) -> Curve:
+    return Curve(tuple(true_value(activation, x) for x in XS), stated=activation)
+
+
+def label(activation: Activation | None) -> str:
+    """By its definition: generated blocks keep their names when they are swapped."""
+    if activation is None:
+        return "an unknown function"
+    settings = activation.settings_text
+    return activation.definition.name + f"({settings})" * bool(settings)
 
 
 @lru_cache(maxsize=20_000)
@@ -29,8 +94,9 @@ def fits(
     return all(close(true_value(activation, x, derivative), y, tolerance) for x, y in pairs)
 
 
+@lru_cache(maxsize=2_000)
 def identify(
-    table: Sequence[float], numbers: Iterable[float], *, derivative: bool = False
+    table: Table, numbers: tuple[float, ...] = (), *, derivative: bool = False
 ) -> Activation | None:
     """`numbers` are those in the block, among which its settings are likely to be."""
     if exact := next((each for each in known() if fits(each, table, derivative)), None):

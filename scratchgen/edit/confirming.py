@@ -1,0 +1,137 @@
+"""A recording of the swapped project, held to the recording of the original."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from statistics import median
+
+from scratchgen.diagnosis.stalls import find_stalls
+from scratchgen.diagnosis.steps import Neuron
+from scratchgen.diagnosis.training import Training
+from scratchgen.edit.choosing import activations
+from scratchgen.edit.finding.catalogue import Curve, curve_of, label
+from scratchgen.edit.finding.recorded import Recorded
+from scratchgen.edit.finding.tables import close
+from scratchgen.edit.names import quoted
+from scratchgen.edit.planning import Plan
+from scratchgen.formula.activation import Activation
+from scratchgen.support.phrases import listing
+
+_HUGE = 1e6  # a sum in a network that has blown up
+_TRIES = 3  # samples for each neuron
+
+Weight = tuple[str, int]
+
+
+def faults(plan: Plan, before: Recorded, training: Training, new: Activation) -> Iterator[str]:
+    """What the swap has left undone, or has broken."""
+    if not any(step.neurons for step in training.steps):
+        yield "With the new activation, the project no longer trains."
+        return
+    after = Recorded(training)
+    yield from _wrong_functions(plan, before, after, curve_of(new))
+    verdicts = {(each.sprite, each.name): each.verdict for each in training.weights}
+    unused = {
+        term.place for curve in plan.choice.curves if curve.term for term in curve.term.parts()
+    }
+    spoiled = [
+        f"'{each.name}'"
+        for each in before.training.weights
+        if each.verdict == "right" and verdicts.get((each.sprite, each.name)) != "right"
+        if each.place not in unused or (each.sprite, each.name) in verdicts or each.place.is_list
+    ]
+    if spoiled:
+        suspects = [quoted(each.routine) for each in plan.left if each.gradient or not each.term]
+        yield (
+            f"With the new activation, {listing(spoiled[:4])} would no longer be updated rightly. "
+            + (
+                f"{suspects[0]} works on the layer's values in a way that suits only the old one."
+                if suspects
+                else "The backward pass relies on the old activation, other than through its slope."
+            )
+        )
+
+
+def cannot_be_judged(before: Training, after: Training, new: Activation) -> bool:
+    """A step has no true gradient to follow. Another may overflow, or switch every neuron off."""
+    if new.is_surrogate or new.draws or not any(step.neurons for step in after.steps):
+        return True
+    sums = (each.sum.number for step in after.steps for each in step.neurons)
+    if not all(abs(each) < _HUGE for each in sums):
+        return True
+    right = {(each.sprite, each.name) for each in before.weights if each.verdict == "right"}
+    now = {(each.sprite, each.name): each.verdict for each in after.weights}
+    verdicts = {now.get(each) for each in right}
+    return "wrong" not in verdicts and verdicts != {"right"}
+
+
+def _wrong_functions(plan: Plan, before: Recorded, after: Recorded, new: Curve) -> Iterator[str]:
+    curves = plan.survey.curves
+    old = {weight: each for each in before.neurons for weight in _weights(each)}
+    scales = {depth: _scale(plan, depth) for depth in plan.choice.layers}
+    tries: Counter[Weight] = Counter()
+    for neuron in after.neurons:
+        weight = next((each for each in _weights(neuron) if each in old), None)
+        if weight is None or tries[weight] >= _TRIES or not after.sums[neuron]:
+            continue
+        tries[weight] += 1
+        xs = [*dict.fromkeys(each.number for each in after.sums[neuron])][:4]
+        if (twin := old[weight]) in plan.choice.neurons and neuron.output:
+            scale, drops = scales[twin.depth]
+            y, expected = neuron.output.number, [scale * each for each in new.at(xs)]
+            is_right = any(close(y, each, 1e-3) or not math.isfinite(each) for each in expected)
+            if not (is_right or (drops and not y)):
+                yield (
+                    f"Layer {twin.depth} would not compute {new.label}: its values are also bent "
+                    "somewhere else on their way to the next layer."
+                )
+        elif twin not in plan.choice.neurons and twin in curves:
+            made = after.results[neuron]
+            if not any(close(y, each, 5e-3) for each in curves[twin].at(xs) for y in made):
+                yield f"Layer {twin.depth} would no longer compute {curves[twin].label}."
+
+
+def _weights(neuron: Neuron) -> Iterator[Weight]:
+    return ((e.weight.cell.place.name, e.weight.cell.index) for e in neuron.terms[:8] if e.input)
+
+
+def _scale(plan: Plan, depth: int) -> tuple[float, bool]:
+    """What a layer's results are multiplied by on their way, and whether some are dropped."""
+    labels = [e for _, e in activations(plan.survey) if e.layers == {depth}]
+    labels.sort(key=lambda each: each.seen.time if each.seen else math.inf)
+    ratios = [
+        each.seen.neuron.output.number / y
+        for each in labels[:200]
+        if each.curve and each.seen and each.seen.neuron.output
+        if (y := each.curve.at([each.seen.entry.number])[0])
+    ]
+    # The first few, since a learnt parameter soon moves.
+    return median([each for each in ratios if each][:3] or [1.0]), 0 in ratios
+
+
+def wrongly_updated(training: Training) -> list[tuple[str, str]]:
+    """Each by its sprite and its name."""
+    return [(e.sprite, e.name) for e in training.weights if e.verdict in ("wrong", "not updated")]
+
+
+def old_faults(before: Training, after: Training) -> Iterator[str]:
+    """Those that the network had already."""
+    had, still = wrongly_updated(before), wrongly_updated(after)
+    mended = [f"'{each[1]}'" for each in had if each not in still]
+    if left := [f"'{each[1]}'" for each in had if each in still]:
+        yield (
+            f"The updates of {listing(left[:6])} were wrong before, and still are. "
+            "'scratchgen diagnose' says why."
+        )
+    if mended:
+        yield f"The updates of {listing(mended[:6])} were wrong before, and are now right."
+
+
+def stalling(before: Training, after: Training, new: Activation) -> Iterator[str]:
+    old, now = (
+        next(find_stalls(each.tape, each.judge.flow), None) if each.judge else None
+        for each in (before, after)
+    )
+    if now:
+        had = " It had this trouble before, too." * bool(old and old.kind == now.kind)
+        yield f"{label(new)} is likely to stall in this network. {now.summary} {now.advice}{had}"

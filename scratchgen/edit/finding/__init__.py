@@ -1,0 +1,1 @@
+"""Where a project computes its activations and their slopes, and for which layers."""

@@ -1,0 +1,1 @@
+"""Putting another activation in the places that were found."""
