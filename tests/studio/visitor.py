@@ -18,6 +18,7 @@ class Visitor:
         self.tab, self.page, self.address = tab, tab.page, address
         self.page.set_default_timeout(PATIENCE)
         self.page.set_viewport_size({"width": 1280, "height": 800})
+        self.downloads: Path | None = None  # for Firefox, which does not announce them
         self.box = self.page.get_by_label("Formula")
 
     def wait_until_ready(self):
@@ -44,10 +45,21 @@ class Visitor:
         return self.page.locator(f"#{screen}-problem").inner_text()
 
     def download(self, button, screen) -> tuple[str, bytes]:
+        if self.downloads:
+            return self._saved_in_folder(button, screen)
         with self.page.expect_download() as started:
             self.button(button).click()
             assert self.finish(screen) == ""
         return started.value.suggested_filename, Path(started.value.path()).read_bytes()
+
+    def _saved_in_folder(self, button, screen):
+        self.button(button).click()
+        assert self.finish(screen) == ""
+        self.page.wait_for_timeout(3000)
+        (path,) = self.downloads.iterdir()
+        content = path.read_bytes()
+        path.unlink()
+        return path.name, content
 
     def choose(self, selector, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
