@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from docs.generate import DOCS, EXAMPLES, gallery
-from scratchgen import build
+from docs.generate import DOCS, EXAMPLES, PLAYGROUND, gallery
+from scratchgen import build, net
+from scratchgen.classroom.handout.network_lesson import STRAIGHT, USUAL
 from scratchgen.scratch.sb3.archive import read_archive
 
 ADVICE = "out of date. Run: python -m docs.generate"
@@ -28,8 +29,13 @@ def test_the_gallery_is_current():
         assert kept == (words, pytest.approx(places, abs=2)), f"{path.name} is {ADVICE}"
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+@pytest.mark.parametrize("example", [*EXAMPLES, PLAYGROUND], ids=lambda path: path.name)
 def test_the_example_is_current(tmp_path, example):
-    kept, made = read_archive(example), read_archive(build(tmp_path / example.name).path)
+    path = tmp_path / example.name
+    if example == PLAYGROUND:
+        net(path, [*USUAL, STRAIGHT])
+    else:
+        build(path)
+    kept, made = read_archive(example), read_archive(path)
     is_current = (kept.document, dict(kept.assets)) == (made.document, dict(made.assets))
     assert is_current, f"{example.name} is {ADVICE}"
