@@ -14,17 +14,23 @@ from scratchgen.experiments.training.trials import Trial
 from scratchgen.formula.activation import Activation
 from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.settings import GptSettings
+from scratchgen.networks.gpt.training import START, TRAIN, VALIDATE
 from scratchgen.networks.gpt.training_text import load_text
 from scratchgen.networks.net.answers import VALIDATION_ACCURACY
 from scratchgen.networks.net.project import classifier, load_examples
 from scratchgen.networks.net.settings import NetSettings
 from scratchgen.networks.net.training import PAINTING
-from scratchgen.networks.progress import LEARNING_RATE, LOSS, SEED, VALIDATION_LOSS
+from scratchgen.networks.progress import LEARNING_RATE, LOSS, SEED, STEPS, VALIDATION_LOSS
 from scratchgen.runtime import RunOptions
+from scratchgen.scratch.builder import define, repeat, signature
 from scratchgen.scratch.sb3.archive import as_archive
+from scratchgen.scratch.sb3.encode import ScriptWriter
 from scratchgen.support.errors import InputError
 from scratchgen.support.files import FileName
 from scratchgen.support.phrases import counted, listing
+
+# The green flag also draws the curve and writes words, which nearly doubles the time of a run.
+_TRAIN_UNSEEN = signature("train and score, and show nothing")
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,7 @@ class TransformerModel(Model):
     def __init__(self, text: FileName | None, settings: GptSettings, timeout: float | None) -> None:
         self._text, self._settings = load_text(text), settings
         self.measure = Measure(VALIDATION_LOSS.name, LOSS.name)
-        self.options = RunOptions(timeout=timeout)
+        self.options = RunOptions(call=_TRAIN_UNSEEN.proccode, timeout=timeout)
         self._set_rates(settings, each_way=1, seeds=1)  # its seeds agree closely on the best rate
 
     def build(self, activation: Activation) -> Trainable:
@@ -90,8 +96,11 @@ class TransformerModel(Model):
             f"on {text.name} {self._rate_words}. The score is its loss on "
             f"{counted(len(text.held_out), 'held-out line')}, in nats a character: lower is better."
         )
-        project = transformer(activation, text, settings).archive.to_bytes()
-        return Trainable(project, subject, [*text.notes, *filter(None, [text.credit])])
+        archive = transformer(activation, text, settings).archive
+        script = define(_TRAIN_UNSEEN, START(), repeat(STEPS, TRAIN()), VALIDATE())
+        sprite = next(each for each in archive.targets if each["name"] == "Transformer")
+        ScriptWriter(archive, sprite).add([script])
+        return Trainable(archive.to_bytes(), subject, [*text.notes, *filter(None, [text.credit])])
 
 
 class ClassifierModel(Model):

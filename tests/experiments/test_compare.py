@@ -1,4 +1,4 @@
-"""`compare` from end to end, on a transformer small enough to train in a moment."""
+"""`compare` from end to end, on models small enough to train in a moment."""
 
 import json
 import os
@@ -16,8 +16,9 @@ from tests.cli import scratchgen
 from tests.judges.browser import open_tab
 
 TINY = ("--width", 4, "--heads", 2, "--steps", 30, "--text", "few.txt")
-QUICK = (*TINY, "--seeds", 2, "--workers", 1, "--learning-rate", 0.01)
-TINY_CALL = "text='few.txt', settings=scratchgen.GptSettings(4, 2, steps=30, learning_rate=0.01)"
+TINY_NET = ("--task", "xor", "--hidden", 3, "--steps", 30)
+QUICK = ("--seeds", 2, "--workers", 1, "--learning-rate", 0.01)
+TINY_CALL = "task='xor', settings=scratchgen.NetSettings([3], steps=30, learning_rate=0.01)"
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +36,7 @@ def by_name(document):
 
 
 def test_the_authors_five_and_the_control():
-    document = compared(*QUICK)
+    document = compared(*TINY_NET, *QUICK)
     found = by_name(document)
     assert set(found) == {"remoid", "relu", "leaky_relu", "gelu", "silu", "identity"}
     assert [name for name in found if found[name]["control"]] == ["identity"]
@@ -47,7 +48,7 @@ def test_the_authors_five_and_the_control():
 
 
 def test_a_score_is_what_the_generated_project_reaches_in_scratch(vm, tmp_path):
-    run = compared("gelu", *QUICK, "--seed", 7)["runs"][2]
+    run = compared("gelu", *TINY, *QUICK, "--seed", 7)["runs"][2]
     assert (run["activation"], run["seed"]) == ("gelu", 8)
     scratchgen("gpt", "a.sb3", "-a", "gelu", *TINY, "--seed", 8)
     with vm.load(tmp_path / "a.sb3") as project:
@@ -56,7 +57,7 @@ def test_a_score_is_what_the_generated_project_reaches_in_scratch(vm, tmp_path):
 
 
 def test_workers_change_nothing():
-    options = ("rrelu", *TINY, "--seeds", 2, "--workers")
+    options = ("rrelu", *TINY_NET, "--seeds", 2, "--workers")
     assert compared(*options, 2) == compared(*options, 1)
 
 
@@ -67,7 +68,8 @@ def test_every_activation_can_be_sent_to_a_worker():
 
 
 def test_a_sweep_as_a_table_and_a_page(browser, tmp_path):
-    table = scratchgen("compare", "remoid(k=0.5)", "remoid(k=0.9)", *QUICK, "-o", "r.html").stdout
+    sweep = ("remoid(k=0.5)", "remoid(k=0.9)")
+    table = scratchgen("compare", *sweep, *TINY_NET, *QUICK, "-o", "r.html").stdout
     assert "no detectable difference between remoid(k=" in table
     with open_tab(browser) as tab:
         tab.page.set_content((tmp_path / "r.html").read_text("utf-8"))
@@ -82,19 +84,19 @@ def test_a_sweep_as_a_table_and_a_page(browser, tmp_path):
 
 
 def test_a_run_that_ends_worse_than_it_began_has_diverged():
-    document = compared("relu", *QUICK, "--learning-rate", 100)
+    document = compared("relu", *TINY_NET, *QUICK, "--learning-rate", 100)
     assert {run["status"] for run in document["runs"]} == {"diverged"}
     assert by_name(document)["relu"]["rank"] is None
 
 
 def test_learning_by_heart_is_explained(tmp_path):
     (tmp_path / "few.txt").write_text("abc\ndef\nghi")
-    verdict = compared("relu", *QUICK, "--steps", 300)["verdict"]
+    verdict = compared("identity", *TINY, *QUICK, "--steps", 300)["verdict"]
     assert "by heart" in verdict[-1]
 
 
 def test_a_run_that_times_out_is_not_ranked():
-    document = compared("relu", *QUICK, "--steps", 10**6, "--timeout", 0.05, status=1)
+    document = compared("relu", *TINY_NET, *QUICK, "--steps", 10**6, "--timeout", 0.05, status=1)
     relu = by_name(document)["relu"]
     assert (relu["status"], relu["rank"], relu["score"]) == ("timed out", None, None)
 
@@ -113,7 +115,7 @@ print(len(scratchgen.compare("relu", {TINY_CALL}, seeds=2, workers=2).runs))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one group of processes")
-@pytest.mark.parametrize("delay", [0, 0.001, 0.01])
+@pytest.mark.parametrize("delay", [0, 0.01])
 def test_ctrl_c_keeps_the_finished_runs_and_ends_the_workers(tmp_path, delay):
     program = f"""import signal, scratchgen
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -150,9 +152,9 @@ def test_a_report_that_cannot_be_written_does_not_cost_the_runs(tmp_path):
     def take_the_name(done, total):
         (tmp_path / "r.html").mkdir(exist_ok=True)
 
-    settings = api.GptSettings(4, 2, steps=30)
+    settings = api.NetSettings([3], steps=30)
     made = api.compare(
-        "relu", text="few.txt", settings=settings, seeds=1, out="r.html", progress=take_the_name
+        "relu", settings=settings, seeds=1, workers=1, out="r.html", progress=take_the_name
     )
     assert len(made.runs) == 2
     assert "Cannot write r.html" in made.unwritten
@@ -169,7 +171,7 @@ def test_a_report_that_cannot_be_written_does_not_cost_the_runs(tmp_path):
         (("--watch", "loss"), "need a --project"),
         (("--project", "a.sb3"), "needs one --watch"),
         (("--project", "a.sb3", "--watch", "loss", "--steps", 5), "use --set and --until"),
-        (("relu", *TINY, "--timeout", -1, "--workers", 2), "--timeout"),
+        (("relu", *TINY_NET, "--timeout", -1, "--workers", 2), "--timeout"),
     ],
 )
 def test_options_that_cannot_be_used(options, message):

@@ -64,8 +64,9 @@ def test_a_misspelt_variable_is_named_from_a_worker():
 
 def test_a_project_with_no_activation_is_refused(tmp_path):
     (tmp_path / "net.sb3").write_bytes(new_project().to_bytes())
-    with pytest.raises(api.InputError, match="No custom block computes an activation"):
-        api.compare_project("net.sb3", "loss", "relu")
+    with pytest.raises(api.InputError, match="No custom block computes an activation") as raised:
+        api.compare_project("net.sb3", "loss", "relu", workers=2)
+    assert str(raised.value).count("Nothing was written") == 1
 
 
 def test_the_example_stops_at_a_whole_total_and_a_flat_function_stalls():

@@ -56,8 +56,13 @@ def trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[St
     if is_held_out and 2 * readings[-1] < (measure.guess or first) < score:
         advice = "It learnt its training examples by heart: use more of them, or fewer --steps"
         return "did not learn", f"{reason}. {advice}"
-    if measure.guess:  # the first batch's loss is a matter of luck
-        first, worst = max(first, measure.guess), max(worst, measure.guess)
+    if measure.guess:
+        # The first reading is of one small batch, so it may be lucky by far more than a fifth.
+        if score > 2 * max(first, measure.guess):
+            return "diverged", reason
+        if score >= (1 - _BETTER) * measure.guess:
+            return "did not learn", f"it ended at {score:.4g}; guessing scores {measure.guess:.4g}"
+        return "finished", ""
     # What goes up by luck also comes down: a quarter of the steps fall by this much or more.
     falls = sorted(sign * (before - after) for before, after in pairwise(readings))
     usual_fall = max(0, falls[3 * len(falls) // 4])
@@ -65,8 +70,7 @@ def trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[St
     stays_worse = min(late) - luck > first + _FAR_WORSE * abs(first)
     if stays_worse or late[-1] - luck > worst + abs(worst):
         return "diverged", reason
-    start = measure.guess or max(first, median(early))
+    start = max(first, median(early))
     if median(late) >= start - _BETTER * abs(start):
-        guessing = f"it ended at {score:.4g}, and guessing scores {start:.4g}"
-        return "did not learn", guessing if measure.guess else reason
+        return "did not learn", reason
     return "finished", ""

@@ -20,20 +20,22 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 from scratchgen.experiments.training.trials import Outcome, Trainer, Trial
 from scratchgen.networks.limits import require_whole
-from scratchgen.support.errors import RunError
+from scratchgen.support.errors import InputError, RunError
+from scratchgen.support.python_limits import RecursionRoom
 
 Progress: TypeAlias = Callable[[int, int], None]  # runs ended, and runs in all so far as is known
 
 _Job: TypeAlias = Trial | Callable[[], object]
 _Result = TypeVar("_Result")
 
+_DEPTH = 10_000  # frames, to pickle the deepest formula
 _PATIENCE = 0.1  # seconds: on Windows, Ctrl-C does not end a wait
 _LOADING = 0.6  # seconds that a worker would rather wait than load a project that another has
 
 
 @dataclass(eq=False)
 class _Worker:
-    inbox: SimpleQueue[_Job | None] = field(default_factory=SimpleQueue)
+    inbox: SimpleQueue[bytes | None] = field(default_factory=SimpleQueue)  # pickled jobs
     projects: set[bytes] = field(default_factory=set)  # that it has loaded
     busy_with: int | None = None  # the job's place in its batch
     idle_since: float = 0.0
@@ -108,7 +110,8 @@ class Workers:
                     worker.busy_with = n
                     if isinstance(job := jobs[n], Trial):
                         worker.projects.add(job.project)
-                    worker.inbox.put(waiting.pop(n))
+                    with RecursionRoom(_DEPTH):
+                        worker.inbox.put(pickle.dumps(waiting.pop(n)))
             try:
                 worker, answer = self._answers.get(timeout=_PATIENCE)
             except Empty:
@@ -149,10 +152,10 @@ def _process() -> Iterator[subprocess.Popen[bytes]]:
             worker.kill()
 
 
-def _ask(worker: subprocess.Popen[bytes], job: _Job) -> object:
+def _ask(worker: subprocess.Popen[bytes], job: bytes) -> object:
     assert worker.stdin and worker.stdout
     try:
-        pickle.dump(job, worker.stdin)
+        worker.stdin.write(job)
         worker.stdin.flush()
         return pickle.load(worker.stdout)
     except (OSError, EOFError, pickle.UnpicklingError):
@@ -181,6 +184,8 @@ def _serve() -> None:
     while True:
         try:
             answer = _done(jobs.get(), trainer)
+        except InputError as error:  # unpickling would run a subclass's wording of it again
+            answer = InputError(str(error))
         except Exception as error:
             answer = error
         pickle.dump(answer, sys.stdout.buffer)
