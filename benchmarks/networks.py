@@ -27,6 +27,7 @@ from tests.judges.turbowarp import open_turbowarp
 
 SHAPES = ((784, 8), (64, 32), (32, 10), (100, 100), (12, 12))  # inputs and outputs
 STEP, RATE = signature("forward and update"), 1e-6
+WARM_UP_ROUNDS = 20
 
 
 def by_hand(inputs: int, outputs: int) -> Script:
@@ -75,7 +76,7 @@ def dense(player: Player, inputs: int, outputs: int, rounds: int) -> tuple[float
         for name in ("dense output", "dense weights", "dense bias"):
             require_same(ours.get_list(name), theirs.get_list(name), 1e-12)
         jobs = [Job(each, STEP.proccode) for each in (ours, theirs)]
-        our_times, their_times = player.time(jobs, rounds=rounds)
+        our_times, their_times = warm_times(player, jobs, rounds)
     return ratio(their_times, our_times), median(our_times)
 
 
@@ -98,7 +99,7 @@ def whole_classifier(player: Player, rounds: int) -> tuple[float, float]:
         for rival in rivals:
             rival.set_list("input", rows[0].values)
         jobs = [Job(ours, "answer for each example"), *(Job(r, "cattorch forward") for r in rivals)]
-        our_times, *their_times = player.time(jobs, rounds=rounds)
+        our_times, *their_times = warm_times(player, jobs, rounds)
         for rival in rivals:  # its weights are single precision
             require_same(ours.get_list("chances"), rival.get_list("output"), 1e-5)
     return min(ratio(times, our_times) for times in their_times), median(our_times)
@@ -122,13 +123,19 @@ def in_cattorch(learnt: list[list[Value]], unrolling: str) -> Path:
     return cached("classifier", key, export) / "model.sprite3"
 
 
+def warm_times(player: Player, jobs: list[Job], rounds: int) -> list[list[float]]:
+    """A long block takes the JIT a while, and until then TurboWarp runs it many times slower."""
+    player.time(jobs, rounds=WARM_UP_ROUNDS, sample_seconds=0.1)
+    return player.time(jobs, rounds=rounds, sample_seconds=0.05)
+
+
 def require_same(ours: Iterable[Value], theirs: Iterable[Value], tolerance: float) -> None:
     if max(abs(float(a) - float(b)) for a, b in zip(ours, theirs, strict=True)) > tolerance:
         raise click.ClickException("The rivals compute different things")
 
 
 @click.command(help=__doc__)
-@click.option("--rounds", type=click.IntRange(1), default=25, show_default=True)
+@click.option("--rounds", type=click.IntRange(1), default=15, show_default=True)
 @click.option("--turbowarp", is_flag=True, help="Time them in TurboWarp, not the official VM.")
 def main(rounds: int, turbowarp: bool) -> None:
     with ExitStack() as running:
