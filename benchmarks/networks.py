@@ -125,7 +125,8 @@ def in_cattorch(learnt: list[list[Value]], unrolling: str) -> Path:
 
 def warm_times(player: Player, jobs: list[Job], rounds: int) -> list[list[float]]:
     """A long block takes the JIT a while, and until then TurboWarp runs it many times slower."""
-    player.time(jobs, rounds=WARM_UP_ROUNDS, sample_seconds=0.1)
+    if not isinstance(player, OfficialVM):
+        player.time(jobs, rounds=WARM_UP_ROUNDS, sample_seconds=0.1)
     return player.time(jobs, rounds=rounds, sample_seconds=0.05)
 
 
