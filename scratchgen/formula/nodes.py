@@ -216,7 +216,7 @@ class Definition:
 
     def __reduce__(self) -> tuple[type, tuple[object, ...], dict[str, object]]:
         """Its derivative may call it, and that call asks for its variable as it is unpickled."""
-        state = vars(self) | {"expansions": {}}
+        state: dict[str, object] = {**vars(self), "expansions": {}}
         return Definition, (self.name, self.variable, self.parameters, self.function), state
 
     @property

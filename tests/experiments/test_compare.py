@@ -80,7 +80,7 @@ def test_a_sweep_as_a_table_and_a_page(browser, tmp_path):
     assert "William Loffler" in shown
     for label in ("remoid(k=0.5)", "remoid(k=0.9)"):
         row = next(line.split() for line in table.splitlines() if line.split()[1:2] == [label])
-        assert "\t".join(row[:4]) in shown
+        assert " ".join(row) in " ".join(shown.replace("±", "+/-").split())
 
 
 def test_a_run_that_ends_worse_than_it_began_has_diverged():

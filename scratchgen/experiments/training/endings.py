@@ -56,12 +56,12 @@ def trend(measure: Measure, readings: Sequence[float], score: float) -> tuple[St
     if is_held_out and 2 * readings[-1] < (measure.guess or first) < score:
         advice = "It learnt its training examples by heart: use more of them, or fewer --steps"
         return "did not learn", f"{reason}. {advice}"
-    if measure.guess:
+    if guess := measure.guess:
         # The first reading is of one small batch, so it may be lucky by far more than a fifth.
-        if score > 2 * max(first, measure.guess):
+        if score > 2 * max(first, guess):
             return "diverged", reason
-        if score >= (1 - _BETTER) * measure.guess:
-            return "did not learn", f"it ended at {score:.4g}; guessing scores {measure.guess:.4g}"
+        if score >= (1 - _BETTER) * guess:
+            return "did not learn", f"it ended at {score:.4g}, and guessing scores {guess:.4g}"
         return "finished", ""
     # What goes up by luck also comes down: a quarter of the steps fall by this much or more.
     falls = sorted(sign * (before - after) for before, after in pairwise(readings))
