@@ -3,7 +3,10 @@
 It takes each letter from whichever installed font has it, and brings a font of its own.
 """
 
+from importlib.util import find_spec
 from typing import Literal
+
+from scratchgen.support.errors import InputError
 
 # The picture and the words are passed as inputs, so neither is ever read as Typst's markup.
 _PICTURE = b"""
@@ -16,6 +19,8 @@ _WORDS = b"#sys.inputs.words"
 
 def converted(svg: str, kind: Literal["png", "pdf"], width: float, dots_per_inch: float) -> bytes:
     """The width is in points. The same picture always gives the same bytes."""
+    if not find_spec("typst"):  # it has no wheel for Windows on ARM
+        raise InputError(f"{kind.upper()} needs the library typst, which is not here. Use .svg.")
     import typst  # compiled, and large
 
     inputs = {"svg": svg, "width": str(width)}

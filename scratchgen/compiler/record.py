@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Renamed, Role
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.catalogue import catalogue
+from scratchgen.formula.catalogue import catalogue, catalogue_with
 from scratchgen.formula.lookup import Function
 from scratchgen.formula.printer import source_text
 from scratchgen.formula.reader import read_definitions
@@ -131,7 +131,7 @@ def read_details(text: str) -> Iterator[tuple[str, Details, Binding]]:
 
 def read_function(source: str, details: Details) -> Activation | VectorFunction:
     if "catalogue" in details:
-        definition = catalogue().definitions[details["catalogue"]]
+        definition = catalogue_with(details["catalogue"]).definitions[details["catalogue"]]
     else:
         lines = (line.partition("#")[0] for line in source.splitlines())
         definition = _definitions("\n".join(lines).strip()).definitions[details["of"]]

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from scratchgen.formula import syntax
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.catalogue import catalogue
+from scratchgen.formula.catalogue import catalogue, catalogue_with
 from scratchgen.formula.dialects import python
 from scratchgen.formula.nodes import ONE, Definition, Equation, X, is_constant, walk
 from scratchgen.formula.reader import NAME_LIMIT, constant_value, read_definitions
@@ -297,7 +297,8 @@ def _all_of(scope: Scope, origin: str) -> list[Function]:
 def _in_catalogue(text: str) -> Function | None:
     match = _NAMED.fullmatch(text.strip())
     if not match or spelling(match["name"]) != "dense":
-        return _named(text, catalogue())
+        is_bare = match and match["name"] == text.strip()
+        return _named(text, catalogue_with(text.strip()) if is_bare else catalogue())
     sizes = Definition("dense", X, dict.fromkeys(("inputs", "outputs", "seed"), ONE), Equation(X))
     settings = _settings(match, sizes, catalogue(), by_position=True)
     return None if settings is None else dense_layer(settings)

@@ -1,8 +1,8 @@
 """Runs a project's scripts, frame after frame."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from types import CellType
 from typing import Any
@@ -63,21 +63,13 @@ class Engine:
         self.world.stage.cells.setdefault(flag, CellType()).cell_contents = 1.0
         return flag
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        """Gives custom blocks room to recurse, and leaves no script running afterwards."""
-        try:
-            with RecursionRoom(RECURSION_LIMIT):
-                yield
-        except RecursionError:
-            raise RunError(
-                f"A custom block called itself {RECURSION_LIMIT:,} times without ending. "
-                "Look for recursion that never stops."
-            ) from None
-        finally:
-            self.tiering.end_run()
-            self.world.scheduler.forget_all()
-            self.world.key, self._is_timed = None, False
+    def running(self) -> "_Running":
+        return _Running(self)
+
+    def end_run(self) -> None:
+        self.tiering.end_run()
+        self.world.scheduler.forget_all()
+        self.world.key, self._is_timed = None, False
 
     def click_green_flag(self) -> None:
         world = self.world
@@ -177,3 +169,20 @@ class Engine:
     def _guesses(self) -> Kinds:
         """People can put anything into a variable, so these are only good for choosing forms."""
         return Kinds(self.program.bodies, lambda _: Kind.NUMBER)
+
+
+class _Running(RecursionRoom):
+    """Gives custom blocks room to recurse, and leaves no script running afterwards."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(RECURSION_LIMIT)
+        self._engine = engine
+
+    def __exit__(self, kind: object = None, *_: object) -> None:
+        super().__exit__()
+        self._engine.end_run()
+        if kind is RecursionError:
+            raise RunError(
+                f"A custom block called itself {RECURSION_LIMIT:,} times without ending. "
+                "Look for recursion that never stops."
+            ) from None

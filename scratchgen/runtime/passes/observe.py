@@ -1,7 +1,7 @@
 """Extra statements for a run that is being observed. Other runs pay nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scratchgen.program import Program, ir
 from scratchgen.program.ir import Node, Op, constant, read
@@ -16,8 +16,7 @@ _LOOPS = (Op.REPEAT, Op.WHILE)
 _READS = (Op.READ, Op.ITEM, Op.FIND, Op.CONTENTS)
 
 
-@dataclass(frozen=True)
-class Probes:
+class Probes(NamedTuple):
     counting: bool = False  # adds to `BLOCKS_RUN`
     watched: frozenset[Place] = frozenset()  # each write goes to `World.hear`
     # Those that the user gave a value, each with a flag that is 1 until the first read. Until

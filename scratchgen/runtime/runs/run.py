@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from scratchgen.program.ir import Node
@@ -21,6 +20,7 @@ from scratchgen.runtime.vm.world import Unanswered
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Value
 from scratchgen.support.errors import InputError, RunError
+from scratchgen.support.python_limits import collector_paused
 
 KEPT_LIMIT = 1_000_000  # texts said, and values in each history
 
@@ -63,7 +63,7 @@ class Run:
         before = self._contents()
         usual = engine.probes, world.say, world.ask, world.note
         given = frozenset((place, preset.flag) for place, preset in self._presets.items())
-        engine.probes = replace(engine.probes, watched=frozenset(self._watchers), given=given)
+        engine.probes = engine.probes._replace(watched=frozenset(self._watchers), given=given)
         world.say, world.ask = self._console.say or self._keep_said, self._answer
         world.note, world.hear, world.guard = self._note, self._hear, self._guard
         if options.seed is not None:
@@ -92,6 +92,7 @@ class Run:
             if self._options.until is not None:
                 self._note(f"The project finished before {self._options.until}.")
 
+    @collector_paused()
     def _put_values(self) -> None:
         for name, value in self._options.variables.items():
             target, place = self._find(name)

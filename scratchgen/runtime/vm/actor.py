@@ -12,6 +12,7 @@ from scratchgen.program.symbols import Place, Routine, Sprite
 from scratchgen.runtime.vm import values
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.sb3.decode import read_value
+from scratchgen.support.python_limits import collector_paused
 
 
 @dataclass(slots=True)
@@ -50,6 +51,7 @@ class Actor:
         )
         self.declare_places()
 
+    @collector_paused()
     def declare_places(self) -> None:
         for place in self.sprite.places:
             if place not in self.cells:

@@ -14,7 +14,6 @@ from typing import TypeAlias, TypeVar
 
 from scratchgen.scratch import cast
 from scratchgen.scratch.tree import Value
-from scratchgen.support.python_limits import collector_paused
 
 Items: TypeAlias = list[Value]
 
@@ -120,7 +119,6 @@ def exported(value: Value) -> Value:
     return cast.from_units(value) if isinstance(value, str) else value
 
 
-@collector_paused()
 def imported_list(items: Iterable[Value]) -> Items:
     converted: Items = [
         item
