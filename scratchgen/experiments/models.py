@@ -29,7 +29,8 @@ from scratchgen.support.errors import InputError
 from scratchgen.support.files import FileName
 from scratchgen.support.phrases import counted, listing
 
-# The green flag also draws the curve and writes words, which nearly doubles the time of a run.
+_LONG_RUN = 500  # steps
+# The green flag also draws the curve and writes words, which takes a third of its time.
 _TRAIN_UNSEEN = signature("train and score, and show nothing")
 
 
@@ -50,6 +51,7 @@ class Model(ABC):
     # Unless a rate is given: those to try first, each twice the last, and on how many seeds.
     rates: Sequence[float] = ()
     rate_seeds = 0
+    _is_long = False
 
     @abstractmethod
     def build(self, activation: Activation) -> Trainable: ...
@@ -65,10 +67,11 @@ class Model(ABC):
         given = {**self.options.variables, **(variables or {})}
         if rate is not None:
             given |= {SEED.name: seed, LEARNING_RATE.name: rate}
-        return Trial(label, seed, project, replace(self.options, variables=given), self.measure)
+        options = replace(self.options, variables=given)
+        return Trial(label, seed, project, options, self.measure, self._is_long)
 
-    def _set_rates(self, settings: GptSettings | NetSettings, each_way: int, seeds: int) -> None:
-        self.given_rate = settings.learning_rate
+    def _plan_runs(self, settings: GptSettings | NetSettings, each_way: int, seeds: int) -> None:
+        self.given_rate, self._is_long = settings.learning_rate, settings.steps >= _LONG_RUN
         if self.given_rate is None:
             usual = float(f"{settings.first_rate:.2g}")
             self.rates = [usual * 2**n for n in range(-each_way, each_way + 1)]
@@ -86,7 +89,7 @@ class TransformerModel(Model):
         self._text, self._settings = load_text(text), settings
         self.measure = Measure(VALIDATION_LOSS.name, LOSS.name)
         self.options = RunOptions(call=_TRAIN_UNSEEN.proccode, timeout=timeout)
-        self._set_rates(settings, each_way=1, seeds=1)  # its seeds agree closely on the best rate
+        self._plan_runs(settings, each_way=1, seeds=1)  # its seeds agree closely on the best rate
 
     def build(self, activation: Activation) -> Trainable:
         settings, text = self._settings, self._text
@@ -120,7 +123,7 @@ class ClassifierModel(Model):
             VALIDATION_LOSS.name, LOSS.name, accuracy=VALIDATION_ACCURACY.name, guess=guess
         )
         self.options = RunOptions(variables={PAINTING.name: 0}, timeout=timeout)
-        self._set_rates(settings, each_way=2, seeds=3)
+        self._plan_runs(settings, each_way=2, seeds=3)
 
     def build(self, activation: Activation) -> Trainable:
         settings, examples = self._settings, self._examples

@@ -37,10 +37,12 @@ def overflow(score: float, player: Player) -> str:
         return f"it ended at {to_text(score)}"
     # Scratch turns NaN into 0, so a model that has blown up can report a fine loss.
     # Minus Infinity is let be: it is how attention is usually masked.
-    for target in player.targets:
-        for name, items in target.lists.items():
-            if any(isinstance(item, float) and not item < math.inf for item in items):
-                return f"the list '{name}' holds Infinity or NaN"
+    assert player.last_run is not None
+    owners = {target.name: target for target in player.targets}
+    for owner, name in player.last_run.lists:
+        items = owners[owner].get_list(name)
+        if any(isinstance(item, float) and not item < math.inf for item in items):
+            return f"the list '{name}' holds Infinity or NaN"
     return ""
 
 

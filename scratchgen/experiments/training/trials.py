@@ -34,6 +34,7 @@ class Trial:
     project: bytes
     options: RunOptions
     measure: Measure
+    is_long: bool = False  # known to repay compiling, so that it need not warm up in Python first
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class _LoadedProject:
             archive, options, self._meter = metered(archive, trial.measure.score, options)
             self._watch = (self._meter.reading.name if self._meter else trial.measure.score,)
         self._until = options.until
-        self._player = Player(archive)
+        self._player = Player(archive, native=trial.is_long or None)
         self._start = self._player.snapshot()
 
     def run(self, trial: Trial) -> Outcome:
