@@ -135,6 +135,12 @@ def test_a_class_list_as_teachers_paste_it():
     }  # fmt: skip
 
 
+def test_a_class_list_from_a_spreadsheet():
+    assert pupils('Name\tYour formula\n"Zoe\u0308"\t"3x"\t\n') == {"Zoë": 6}
+    with pytest.raises(InputError, match="Line 1: It has 3 columns"):
+        pupils("Ada\t3x\t5")
+
+
 def test_a_class_list_may_be_a_file_of_formulas():
     path = SOURCE.parent / "examples" / "my_activations.act"
     assert pupils(path.read_text("utf-8")) == {e.name: e.f(2) for e in lookup.activations(path)}

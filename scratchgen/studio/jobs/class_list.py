@@ -4,6 +4,7 @@ Unlike in an `.act` file, pupils need not name their formulas, and several may c
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from scratchgen.studio.jobs.formula_box import TEXT_LIMIT, read
 from scratchgen.support.errors import InputError
 
 _PUPIL = re.compile(r"(?!(?:def|lambda)\s)([^\W\d][\w .'’-]*?)\s*[:\t]\s*(\S.*)", re.DOTALL)
+_HEADINGS = re.compile(r"[^\t]*\t[\w \"]*(formula|activation|function)s?\"?\s*", re.IGNORECASE)
 _DEFINES = re.compile(r"^(?:def\s+)?(\w+)\s*\(.*\)\s*[=:]", re.MULTILINE)
 _CARRIES_ON = re.compile(r"\s+(if|else|elif|and|or|computed|return)\b|(surrogate\s+)?\w+'\s*\(")
 _UNFINISHED = re.compile(r"([-+*/^=(,:]|\b(if|else))\s*$")
@@ -30,7 +32,7 @@ class _Entry:
 
 def read_class_list(text: str, progress: Callable[[float], object]) -> list[Activation]:
     """Every line's fault is reported in one error."""
-    entries = _entries(text[:TEXT_LIMIT])
+    entries = _entries(unicodedata.normalize("NFC", text[:TEXT_LIMIT]))
     if not entries:
         raise InputError("Type or paste at least one activation, such as Ada: x * tanh(x)")
     if len(text) > TEXT_LIMIT or len(entries) > 2 * ACTIVATION_LIMIT:
@@ -55,6 +57,8 @@ def _entries(text: str) -> list[_Entry]:
     entries: list[_Entry] = []
     comments = ""
     for number, line in enumerate(text.lstrip("\ufeff").splitlines(), 1):
+        if _HEADINGS.fullmatch(line) and not entries:
+            continue
         if not line.strip() or line.lstrip().startswith("#"):
             comments = f"{comments}{line}\n" if line.strip() else ""
             continue
@@ -69,7 +73,7 @@ def _entries(text: str) -> list[_Entry]:
 
 
 def _activations(entry: _Entry, defined: dict[str, list[str]]) -> list[Activation]:
-    pupil, formula = named.groups() if (named := _PUPIL.match(entry.text)) else (None, entry.text)
+    pupil, formula = _pupil_and_formula(entry.text)
     own = head[1] if (head := _DEFINES.match(formula)) else None
     used = (name for name in re.findall(r"(\w+)'?\s*\(", formula) if name != own)
     sources = list(dict.fromkeys(each for name in used for each in defined.get(name, ())))
@@ -82,3 +86,13 @@ def _activations(entry: _Entry, defined: dict[str, list[str]]) -> list[Activatio
     last = lookup.activation(read("\n".join(sources))[-1], name=pupil)
     compiled(last, lists=False)
     return [last]
+
+
+def _pupil_and_formula(text: str) -> tuple[str | None, str]:
+    cells = [cell.strip(' "') for cell in text.split("\t") if cell.strip()]
+    if len(cells) > 1 and "\n" not in text and not _DEFINES.match(text):
+        if len(cells) > 2:
+            raise InputError(f"It has {len(cells)} columns. Paste only the names and the formulas.")
+        return cells[0], cells[1]
+    named = _PUPIL.match(text)
+    return (named[1], named[2]) if named else (None, text)

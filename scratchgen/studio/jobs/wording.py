@@ -15,6 +15,8 @@ _REWORDED = (
     (r"\. type the", ". Type the"),
     (r"To (start it|press a key), add --[^.]*\.", "Choose what starts the training."),
     (r"Add one with --answer", "Type one under “It asks questions”"),
+    (r"add the options that 'scratchgen run' takes, such as --list", "give it that on this screen"),
+    (r"run 'scratchgen diagnose' on the new project[^.]*", "drop the copy here, with its data"),
     (r"Nothing was written\.", "No copy was made."),
     (r"A vector function can go to build, show, check and add\.", ""),
 )
