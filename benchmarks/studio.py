@@ -15,11 +15,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.measure import print_table
+from scratchgen.classroom.handout.pdf import require_browser
 from scratchgen.studio.page import studio
-from tests.judges.browser import launch
 from tests.studio.visitor import visiting
 
 LIMITS = {
@@ -100,7 +100,11 @@ def main(given: list[str]) -> int:
         page = Path(given[0]).resolve() if given else studio(Path(folder, "studio.html"))
         size, columns = page.stat().st_size, []
         for slowdown in (1, 4):
-            with launch() as browser:
+            # Not the judges' Chromium, which paints every frame with WebGL in software.
+            with (
+                sync_playwright() as driver,
+                driver.chromium.launch(executable_path=require_browser()) as browser,
+            ):
                 columns.append(measured(browser, page, slowdown))
     rows = list(zip(LIMITS, *columns, LIMITS.values(), strict=True))
     print_table("Seconds", ("", "full speed", "four times slower", "at most"), rows)

@@ -34,7 +34,7 @@ def page_html(carried: Bundle) -> str:
         for each in sorted(WEB.joinpath("js").iterdir(), key=lambda each: each.name)
         if each.name.endswith(".js")
     }
-    packed = {name: gzip.compress(content, mtime=0) for name, content in carried.files.items()}
+    packed = {name: gzip.compress(content, 6, mtime=0) for name, content in carried.files.items()}
     return (
         environment()
         .get_template("page.html")

@@ -248,6 +248,6 @@ def test_from_a_server_and_after_a_reload(built, browser):
 
 @in_chromium
 def test_a_download_opens_in_the_editor(visitor, editor):
-    visitor.invent("remoid")
+    visitor.invent("relu")
     _, project = visitor.download("Download project", "invent")
     assert editor.faults(project) == []
