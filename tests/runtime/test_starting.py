@@ -145,6 +145,12 @@ def test_a_given_value_only_starts_a_total_but_stands_for_a_constant():
     assert Player(project(epochs)).run(options).said == ["7", "2", "2"]
 
 
+def test_a_project_with_a_seed_of_its_own_gets_a_note(run):
+    archive = project(b.say(Variable("seed")))
+    assert "--set seed=5" in run(archive, "--seed", 5).stderr
+    assert run(archive).stderr == run(archive, "--seed", 5, "--set", "seed=5").stderr == ""
+
+
 def test_a_full_list_gets_a_note():
     fill = b.define(FAST, b.repeat(200_001, items.add(1)))
     assert "200,000 items" in Player(project(FAST(), fill)).run().notes[0]

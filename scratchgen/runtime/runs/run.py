@@ -57,6 +57,12 @@ class Run:
         if options.until is not None:
             self._stop_when(options.until)
         self._put_values()
+        has_own_seed = any(each.actor.sprite.own("seed", is_list=False) for each in targets)
+        if options.seed and has_own_seed and "seed" not in options.variables:
+            self._note(
+                "--seed only changes 'pick random', and this project has a seed of its own. "
+                f"To change that, add --set seed={options.seed}."
+            )
 
     def play(self) -> None:
         engine, world, options = self._engine, self._engine.world, self._options
