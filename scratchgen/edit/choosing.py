@@ -96,6 +96,8 @@ def _choose_neurons(survey: Survey, recorded: Recorded, choice: Choice) -> None:
     choice.neurons = (wanted if wishes.blocks or is_shallow else hidden) & survey.curves.keys()
     choice.curves = {survey.curves[each] for each in choice.neurons}
     choice.layers = {each.depth for each in choice.neurons}
+    if not (wishes.blocks or wishes.sprite):
+        choice.layers.update(range(1, deepest))  # a dead layer may leave no neuron on the tape
     others = survey.curves.keys() - choice.neurons
     choice.kept = {(each.depth, survey.curves[each].label) for each in others}
     if not (wishes.blocks or wishes.sprite):

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from statistics import median
 
 from scratchgen.diagnosis.stalls import find_stalls
-from scratchgen.diagnosis.steps import Neuron
 from scratchgen.diagnosis.training import Training
 from scratchgen.edit.choosing import activations
 from scratchgen.edit.finding.catalogue import Curve, curve_of, label
-from scratchgen.edit.finding.recorded import Recorded
+from scratchgen.edit.finding.recorded import Recorded, Weight, weights_of
 from scratchgen.edit.finding.tables import close
 from scratchgen.edit.names import quoted
 from scratchgen.edit.planning import Plan
@@ -20,7 +19,12 @@ from scratchgen.support.phrases import listing
 _HUGE = 1e6  # a sum in a network that has blown up
 _TRIES = 3  # samples for each neuron
 
-Weight = tuple[str, int]
+
+class MoreLayers(Exception):
+    """The old activation had switched a whole layer off, and that hid how deep the others are."""
+
+    def __init__(self, depths: dict[Weight, int]) -> None:
+        self.depths = depths
 
 
 def faults(plan: Plan, before: Recorded, training: Training, new: Activation) -> Iterator[str]:
@@ -29,6 +33,8 @@ def faults(plan: Plan, before: Recorded, training: Training, new: Activation) ->
         yield "With the new activation, the project no longer trains."
         return
     after = Recorded(training)
+    if after.deepest > before.deepest and not before.is_informed:
+        raise MoreLayers(after.depths)
     yield from _wrong_functions(plan, before, after, curve_of(new))
     verdicts = {(each.sprite, each.name): each.verdict for each in training.weights}
     unused = {
@@ -67,32 +73,33 @@ def cannot_be_judged(before: Training, after: Training, new: Activation) -> bool
 
 def _wrong_functions(plan: Plan, before: Recorded, after: Recorded, new: Curve) -> Iterator[str]:
     curves = plan.survey.curves
-    old = {weight: each for each in before.neurons for weight in _weights(each)}
+    old = {weight: each for each in before.neurons for weight in weights_of(each)}
     scales = {depth: _scale(plan, depth) for depth in plan.choice.layers}
+    is_whole = not (plan.choice.wishes.blocks or plan.choice.wishes.sprite)
     tries: Counter[Weight] = Counter()
-    for neuron in after.neurons:
-        weight = next((each for each in _weights(neuron) if each in old), None)
-        if weight is None or tries[weight] >= _TRIES or not after.sums[neuron]:
+    is_learnt = not before.weights.isdisjoint(before.settings)  # so it is soon another function
+    for neuron in after.training.steps[0].neurons if is_learnt else after.neurons:
+        weight = next((each for each in weights_of(neuron) if each in old), None)
+        key = next(iter(weights_of(neuron)), None)
+        if key is None or tries[key] >= _TRIES or not after.sums[neuron]:
             continue
-        tries[weight] += 1
+        tries[key] += 1
+        twin, history = weight and old[weight], after.outputs.get(neuron)
+        is_hidden = is_whole and neuron.depth < after.deepest and history and history.is_bent
         xs = [*dict.fromkeys(each.number for each in after.sums[neuron])][:4]
-        if (twin := old[weight]) in plan.choice.neurons and neuron.output:
-            scale, drops = scales[twin.depth]
+        if (is_hidden or twin in plan.choice.neurons) and neuron.output:
+            scale, drops = scales.get(neuron.depth, (1.0, False))
             y, expected = neuron.output.number, [scale * each for each in new.at(xs)]
             is_right = any(close(y, each, 1e-3) or not math.isfinite(each) for each in expected)
             if not (is_right or (drops and not y)):
                 yield (
-                    f"Layer {twin.depth} would not compute {new.label}: its values are also bent "
+                    f"Layer {neuron.depth} would not compute {new.label}: its values are also bent "
                     "somewhere else on their way to the next layer."
                 )
-        elif twin not in plan.choice.neurons and twin in curves:
+        elif twin and twin not in plan.choice.neurons and twin in curves:
             made = after.results[neuron]
             if not any(close(y, each, 5e-3) for each in curves[twin].at(xs) for y in made):
                 yield f"Layer {twin.depth} would no longer compute {curves[twin].label}."
-
-
-def _weights(neuron: Neuron) -> Iterator[Weight]:
-    return ((e.weight.cell.place.name, e.weight.cell.index) for e in neuron.terms[:8] if e.input)
 
 
 def _scale(plan: Plan, depth: int) -> tuple[float, bool]:

@@ -25,6 +25,8 @@ def doubts(plan: Plan) -> Iterator[str]:
             )
     by_hand = [e for e in plan.parts if e.fragment.routine not in plan.survey.scripts.records]
     for part in plan.parts:
+        if part.shares_calls:
+            yield f"{quoted(part.fragment.routine)} is given the values of several functions."
         yield from _unclear_roots(plan, part)
     if not (plan.choice.wishes.forward_only or plan.choice.generated):
         yield from _missing_slopes(by_hand)

@@ -14,7 +14,7 @@ from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import Line
 from scratchgen.program.symbols import Routine
 from scratchgen.program.terms import Term
-from scratchgen.scratch.tree import Block
+from scratchgen.scratch.tree import Block, Expression
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Part:
     is_mistaken: bool = False  # it stood for the slope, and was not that
 
     @property
+    def shares_calls(self) -> bool:
+        """Whether the very same calls lead to it for a layer that changes and one that stays."""
+        return not {e.path for e in self.ours}.isdisjoint(e.path for e in self.theirs)
+
+    @property
     def role(self) -> Role:
         return self.match.role if self.match else "derivative"
 
@@ -37,6 +42,7 @@ class Plan:
     survey: Survey
     choice: Choice
     parts: list[Part] = field(default_factory=list)
+    guards: dict[Line, Expression] = field(default_factory=dict)  # for parts that share calls
     left: list[Fragment] = field(default_factory=list)  # they work on the layers' values, and stay
 
     def is_right_already(self, line: Line, term: Term) -> Match | None:

@@ -7,7 +7,7 @@ from typing import Literal
 from scratchgen.compiler.names import SLOPES
 from scratchgen.diagnosis.training import Training
 from scratchgen.edit.choosing import Wishes, activations, choose
-from scratchgen.edit.confirming import cannot_be_judged, faults, old_faults, stalling
+from scratchgen.edit.confirming import MoreLayers, cannot_be_judged, faults, old_faults, stalling
 from scratchgen.edit.doubts import UNWATCHED, doubts
 from scratchgen.edit.finding.catalogue import fits, label
 from scratchgen.edit.finding.recorded import Recorded
@@ -16,6 +16,7 @@ from scratchgen.edit.finding.watching import surveyed, watched
 from scratchgen.edit.names import blocks_named, quoted, sprite_named, title
 from scratchgen.edit.planning import Part, Plan, plan
 from scratchgen.edit.refusal import Refusal
+from scratchgen.edit.rewriting.guards import guards
 from scratchgen.edit.rewriting.writing import Rewritten, rewritten
 from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.formula import lookup
@@ -118,11 +119,24 @@ def _swapped(
         for names in (blocks, backward)
     )
     _require_activations(survey, forwards)
-    whole = plan(survey, choose(survey, Wishes(forwards, slopes, owner, forward_only)))
+    wishes = Wishes(forwards, slopes, owner, forward_only)
+    try:
+        return _carried_out(survey, wishes, activation, options)
+    except MoreLayers as found:
+        assert survey.recorded
+        recorded = Recorded(survey.recorded.training, found.depths)
+        return _carried_out(Survey(survey.scripts, recorded, forwards), wishes, activation, options)
+
+
+def _carried_out(
+    survey: Survey, wishes: Wishes, activation: Activation, options: RunOptions | None
+) -> Swapped:
+    whole = plan(survey, choose(survey, wishes))
     if not (whole.parts or whole.choice.generated):
         raise _nothing_found(survey)
     if not whole.choice.neurons and (doubt := next(doubts(whole), None)):
         raise Refusal(f"{doubt}\n{UNWATCHED}")
+    whole.guards = guards(whole, options) if whole.choice.neurons else {}
     needed = _without_what_is_right(whole, activation)
     result, notes = rewritten(needed, activation), list(_leftovers(whole))
     before = survey.recorded if whole.choice.neurons else None

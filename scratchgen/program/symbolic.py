@@ -174,7 +174,12 @@ class Symbolic:
             self._forget(node, state)
             return Term(Op.BLOCK)
         state.update(zip(callee.parameters, arguments, strict=True))
+        given = {each.root for each in state.values()}
         self._run(self._program.bodies[callee].args, state)
+        for target, term in state.items():  # the caller has no words for a sum made in there
+            if term.root and term.root not in given and term.root.args and not term.root.place:
+                place = target if isinstance(target, Place) else None
+                state[target] = Term(Op.READ if place else Op.BLOCK, place=place, cause=node)
         for each in callee.parameters:
             state.pop(each, None)
         return state.pop(Op.RETURN, NO_VALUE)

@@ -27,6 +27,7 @@ SWAPPED = [
         each, (nets.Unactivated, nets.OnePlaceWithoutDerivative, nets.RateInTheDerivative)
     )
 ]
+DROPPING = nets.DropsOut, nets.DropsOutByAMask  # each hidden layer's first neuron
 SHARED = Path(nets.__file__).parent / "networks"
 remoid = api.activation("remoid").f
 UNTRAINED = api.RunOptions(variables={"steps": 0})
@@ -66,7 +67,7 @@ def test_remoid_goes_in_forward_and_backward(style, vm):
     assert done.is_confirmed
     hats = [{k: v.hat for k, v in definitions(each).items()} for each in (before, done.archive)]
     assert hats[0].items() <= hats[1].items()  # names, arguments and the refresh setting
-    dropped = style is nets.DropsOut
+    dropped = style in DROPPING
     assert_learns_by_its_gradient(vm, done.archive, remoid, dropped=dropped)
 
 
@@ -80,7 +81,7 @@ def test_each_saved_network_of_three_layers_is_swapped_whole(path, vm):
 @settings(max_examples=10)
 @example(nets.CallerSetsTheIndex, "softplus")  # which is not 0 at 0
 @given(
-    st.sampled_from([each for each in SWAPPED if each is not nets.DropsOut]),
+    st.sampled_from([each for each in SWAPPED if each not in DROPPING]),
     st.sampled_from([n for n in api.catalogue_names() if n != "rrelu"]),
 )
 def test_any_style_computes_any_activation(style, name):

@@ -1,6 +1,7 @@
 """Training the networks of `networks`, in the interpreter or in the official VM."""
 
 import math
+import random
 from contextlib import suppress
 
 import pytest
@@ -76,3 +77,29 @@ def _expected_loss(net, weights, hidden, dropped, loss):
 def _give(net, values):
     for name, value in values.items():
         (net.set_list if isinstance(value, list) else net.set)(name, value)
+
+
+def assert_mixture_is_swapped(vm, mixture, archive, hidden):
+    """In the official VM: the loss is the new network's, and a step follows its slope."""
+    draw = random.Random(0)
+    way = {n: [draw.uniform(-1, 1) for _ in each] for n, each in mixture.weights.items()}
+    with vm.load(archive.to_bytes()) as net:
+
+        def run(nudge, rate=0):
+            for n, weights in mixture.weights.items():
+                moved = [w + nudge * d for w, d in zip(weights, way[n], strict=True)]
+                named = {f"w{n} {k}": each for k, each in enumerate(moved, 1)}
+                _give(net, named if mixture.in_variables else {f"w{n}": moved})
+            _give(net, {"steps": 1, "rate": rate})
+            assert net.green_flag().ended == "done"
+            return net.get("loss")
+
+        slope = (run(NUDGE) - run(-NUDGE)) / (2 * NUDGE)
+        assert run(0, rate=1) == pytest.approx(mixture.expected_loss(hidden), rel=1e-9)
+        moves = [
+            (old - (net.get(f"w{n} {k + 1}") if mixture.in_variables else net.get_list(f"w{n}")[k]))
+            * way[n][k]
+            for n, weights in mixture.weights.items()
+            for k, old in enumerate(weights)
+        ]
+    assert sum(moves) == pytest.approx(slope, rel=1e-6, abs=1e-9)

@@ -874,6 +874,16 @@ class HasACopyForTesting(Style):
         return keep, self.block("zip 9", self.forward_body(List("tried"), a, None, None))()
 
 
+class DropsOutByAMask(TestsTheOutput):
+    """Its derivative relies on the zeros that the mask leaves."""
+
+    extra_lists = (("keep", [0, 1, 1]),)
+
+    def forward(self, layer):
+        a = layer.outputs.items
+        return super().forward(layer), each(a.replace(i, a.item(i) * List("keep").item(i)))
+
+
 class Unactivated(Style):
     """Waits for `add`: it calls blocks that it does not have yet."""
 

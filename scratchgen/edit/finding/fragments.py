@@ -10,7 +10,7 @@ from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import WRITES, Line, Symbolic, all_nested, may_return
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import Term
-from scratchgen.scratch.tree import Block, Expression
+from scratchgen.scratch.tree import Block, Expression, Literal
 
 _PRODUCTS = (Op.MULTIPLY.value, Op.DIVIDE.value)
 _TESTS = (Op.LESS, Op.GREATER, Op.EQUAL, Op.AND, Op.OR)  # as roots, of two things that vary
@@ -50,6 +50,7 @@ class Fragment:
     product: Slot | None = None
     target: Hashable = None
     is_guess: bool = False  # of what a gate leaves in an item that it does not always replace
+    common: Expression | None = None  # the gradient in each term of a sum, as in g - g * y * y
 
     @property
     def is_gate(self) -> bool:
@@ -144,7 +145,26 @@ class FragmentFinder:
         if line.node.op is Op.SET and factors[1:] and whole.root is whole:
             self._stored[whole] = factors + earlier
         for each in factors:
+            yield from self._of_sum(each, slot)
             yield from self._inside(line, each.tree, each.term.root)
+
+    def _of_sum(self, factor: Factor, slot: Slot) -> Iterator[Fragment]:
+        line, whole = slot.line, factor.term
+        if whole.op not in (Op.ADD, Op.SUBTRACT) or whole.root is not whole or factor.divides:
+            return
+        if not isinstance(factor.tree, Block) or factor.tree.opcode != whole.op.value:
+            return
+        one, other = (
+            {e.term: e.tree for e in factors_of(self._symbolic, slot, each) if e.term.root}
+            for each in (factor.tree.inputs.get(name, Literal("")) for name in ("NUM1", "NUM2"))
+        )
+        for shared in (each for each in one if each in other):
+            term = self._with(whole, {shared: self._symbolic.term(Op.CONSTANT, data=1.0)})
+            if term.root and not term.is_straight:
+                own = (factor,)
+                yield Fragment(
+                    (line,), term.root, term, (line,), shared, own, slot, common=one[shared]
+                )
 
     def _inside(self, line: Line, tree: Expression, root: Term | None) -> Iterator[Fragment]:
         if isinstance(tree, Block) and root and tree.opcode != Op.ITEM.value:

@@ -1,6 +1,7 @@
 """What recorded training shows of each statement: whose values it read, and where they had been."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from scratchgen.diagnosis.steps import Neuron, Step
@@ -9,11 +10,12 @@ from scratchgen.program.ir import Node, Op, nodes
 from scratchgen.program.symbolic import WRITES
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import uncast
-from scratchgen.runtime.backends.tape import Cell, Entry, Scope, Site, Store
+from scratchgen.runtime.backends.tape import Entry, Scope, Site, Store
 from scratchgen.scratch.tree import Value
 
 Key = tuple[Routine, str | None]  # a statement, by its block's id
 Path = tuple[Key, ...]  # the calls that led to a statement, the innermost first
+Weight = tuple[str, int]  # its list's name and its index, which outlast an edit
 
 _STRAIGHT = (Op.SET, Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE)
 
@@ -34,14 +36,26 @@ class Sighting(NamedTuple):
 
 
 class Recorded:
-    def __init__(self, training: Training) -> None:
+    """`depths` are from another recording, in which fewer neurons were dead."""
+
+    def __init__(self, training: Training, depths: Mapping[Weight, int] | None = None) -> None:
         assert training.judge
         self.training, self.flow = training, training.judge.flow
         self.neurons = [each for step in training.steps for each in step.neurons]
-        _level(self.neurons)
+        self.is_informed = depths is not None
+        self.depths = _levelled(self.neurons, depths or {})
         trained = [each for each in self.neurons if each.is_last] or self.neurons
-        self.deepest = max(each.depth for each in trained)  # the output layer's depth
-        self.weights = {each.place for each in training.weights}
+        self.deepest = max(
+            *(depths or {}).values(), *(e.depth for e in trained), 1
+        )  # the output layer's depth
+        self.layers_of: dict[Place, set[int]] = defaultdict(set)
+        by_name = defaultdict(set)
+        for (name, _), depth in self.depths.items():
+            by_name[name].add(depth)
+        for place in training.tape.program.effects.places:
+            if place.name in by_name:
+                self.layers_of[place] = by_name[place.name]
+        self.weights = {each.place for each in training.weights} | self.layers_of.keys()
         self.sightings: dict[tuple[Key, Node], list[Sighting]] = defaultdict(list)
         self.touched: dict[Key, set[Neuron]] = defaultdict(set)
         self.outputs: dict[Neuron, History] = {}
@@ -179,14 +193,20 @@ class Recorded:
                 histories[store] = History(True, (*histories[store].chain, key))
 
 
-def _level(neurons: list[Neuron]) -> None:
+def weights_of(neuron: Neuron) -> list[Weight]:
+    """A few, by which it can be known again."""
+    cells = (each.weight.cell for each in neuron.terms[:8] if each.input)
+    return [(each.place.name, each.index) for each in cells]
+
+
+def _levelled(neurons: list[Neuron], known: Mapping[Weight, int]) -> dict[Weight, int]:
     """A neuron whose inputs were all switched off for one sample is still as deep as ever."""
-    depths: dict[Cell, int] = defaultdict(int)
-    weights = {e: [term.weight.cell for term in e.terms[:8] if term.input] for e in neurons}
-    for neuron, cells in weights.items():
-        depths.update({cell: max(depths[cell], neuron.depth) for cell in cells})
-    for neuron, cells in weights.items():
-        neuron.depth = max((depths[cell] for cell in cells), default=neuron.depth)
+    depths = dict(known)
+    for neuron in neurons:
+        depths.update({e: max(depths.get(e, 0), neuron.depth) for e in weights_of(neuron)})
+    for neuron in neurons:
+        neuron.depth = max(map(depths.__getitem__, weights_of(neuron)), default=neuron.depth)
+    return depths
 
 
 def _key(site: Site) -> Key:

@@ -117,7 +117,8 @@ class Scripts:
         """Whether it is a custom block with no layer's work in it: no weighted sum, no update."""
         if not routine.is_custom_block:
             return False
-        if not all(map(self.symbolic.follows, self.program.calls.callees(routine))):
+        callees = self.program.calls.callees(routine)
+        if not all(self.symbolic.follows(each) and self.is_dedicated(each) for each in callees):
             return False
         own = {line for each in self.fragments.get(routine, ()) for line in each.writers}
         return not any(

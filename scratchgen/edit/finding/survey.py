@@ -15,7 +15,7 @@ from scratchgen.edit.finding.scripts import Origin, Scripts
 from scratchgen.edit.finding.tables import XS, ratio
 from scratchgen.edit.names import place_named
 from scratchgen.program.symbolic import Line
-from scratchgen.program.symbols import Place, Routine
+from scratchgen.program.symbols import Routine
 from scratchgen.program.terms import Term
 
 Role = Literal["value", "derivative"]
@@ -43,7 +43,6 @@ class Survey:
         self._own: dict[Fragment, list[Label]] = defaultdict(list)  # of activations, when deduced
         self._matches: dict[tuple[Fragment, Kind, Curve | None], Match | None] = {}
         self._curves: dict[Fragment, Curve] = {}
-        self._depths: dict[Place, set[int]] = defaultdict(set)
         if recorded and self._seen:
             self._read_tape(recorded, self._seen)
         self._add_generated()
@@ -101,8 +100,6 @@ class Survey:
         for neuron in recorded.neurons:
             if curve := self._activation_of(neuron, candidates[neuron], recorded):
                 self.curves[neuron] = curve
-            for term in neuron.terms:
-                self._depths[term.weight.cell.place].add(neuron.depth)
         # A neuron that was switched off shows nothing, so it is taken to be like its neighbours.
         usual = {(f, n.depth): curve for n, curve in self.curves.items() for f in candidates[n]}
         for neuron in (each for each in recorded.neurons if each.output is None):
@@ -216,12 +213,12 @@ class Survey:
                 yield each
 
     def _deduce(self, activations: Iterable[Fragment]) -> None:
-        weights = self.recorded.weights if self.recorded else set()
+        depths = self.recorded.layers_of if self.recorded else {}
         for fragment in activations:
             for origin in self._unseen(fragment.lines, fragment.root):
                 if origin.term.root is origin.term:
-                    near = self.scripts.nearest(*origin[:2], weights) if weights else ()
-                    layers = frozenset(depth for each in near for depth in self._depths[each])
+                    near = self.scripts.nearest(*origin[:2], set(depths)) if depths else ()
+                    layers = frozenset(depth for each in near for depth in depths[each])
                     label = self.deduced.add_input(origin, self.curve(fragment), layers)
                     self._own[fragment].append(replace(label, path=origin.path))
             self.deduced.add_results(fragment, "output", self._own.get(fragment, ()))

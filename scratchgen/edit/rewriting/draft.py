@@ -11,7 +11,8 @@ from scratchgen.edit.names import free_name
 from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import Line
 from scratchgen.program.symbols import Place, Routine
-from scratchgen.scratch.tree import Block, Expression, List, Literal, Stack, Variable
+from scratchgen.scratch.builder import if_else
+from scratchgen.scratch.tree import Block, Expression, List, Literal, Stack, Variable, substituted
 
 ONE = Literal("1")
 
@@ -30,6 +31,7 @@ class Draft:
         self.before: dict[Line, list[Block]] = defaultdict(list)
         self.last: dict[Line, list[Block]] = defaultdict(list)  # after all else that is before it
         self.after: dict[Line, list[Block]] = defaultdict(list)
+        self.guarded: dict[Line, tuple[Expression, tuple[Line, ...]]] = {}  # else as they were
         self.swapped: dict[Line, Block] = {}
         self.removed: set[Line] = set()
         self.hoisted: dict[Line, list[Line]] = defaultdict(list)  # out of a gate, to before it
@@ -63,6 +65,17 @@ class Draft:
         self.before[line].insert(place, replace(result.set(x), id=key))
         return result
 
+    def keep(self, line: Line, kept: Variable, value: Expression) -> None:
+        """Set a variable just before a line, and have that line read it."""
+
+        def read(tree: Expression) -> Expression:
+            return kept if tree == value else tree
+
+        self.before[line] = [kept.set(value), *(substituted(e, read) for e in self.before[line])]
+        for name, tree in line.block.inputs.items():
+            if tree == value and line.node.op is Op.CALL:
+                self.replaced.setdefault(Slot(line, line.block.id, name), kept)
+
     def fresh(self, stem: str, beside: Place | None = None) -> Variable | List:
         self._names.append(name := free_name(stem, self._names))
         made = List(name) if beside and beside.is_list else Variable(name)
@@ -74,7 +87,17 @@ class Draft:
         return self._stack(lines[0].stack if lines else ())
 
     def _stack(self, lines: Iterable[Line]) -> Stack:
-        return tuple(each for line in lines for each in self._line(line, line in self.removed))
+        done: list[Block] = []
+        covered: tuple[Line, ...] = ()
+        for line in (each for each in lines if each not in covered):
+            if line not in self.guarded:
+                done += self._line(line, line in self.removed)
+                continue
+            guard, covered = self.guarded[line]
+            always = [each for each in self.before[line] if each.id not in self.formulas]
+            new = [e for each in covered for e in self._line(each, False)][len(always) :]
+            done += *always, if_else(guard, new, [each.block for each in covered])
+        return tuple(done)
 
     def _line(self, line: Line, is_removed: bool) -> list[Block]:
         if is_removed:

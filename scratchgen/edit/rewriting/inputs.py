@@ -54,9 +54,11 @@ class Inputs:
             tree = node.block or tree_of(node.data)
             return tree if is_input else self._for_output(line, node, root, labels)
 
+        # A sum is not worked out again in another place, where its weights may have moved on.
         own = all_nested(lines)
-        for _, node in sorted(
-            reads, key=lambda pair: (pair[1].op not in (Op.READ, Op.ITEM), pair[0] not in own)
+        near = [node for where, node in reads if where in own or node.op in (Op.READ, Op.ITEM)]
+        for node in sorted(
+            near, key=lambda each: (each.op not in (Op.READ, Op.ITEM), each not in line.values)
         ):
             if self._scripts.symbolic.value_at(line, node) is root:
                 return spelled(node)
@@ -67,7 +69,7 @@ class Inputs:
                 raise _cannot(line)
             kept = self._kept[root] = self._draft.fresh("neuron input")
             assert isinstance(kept, Variable)
-            self._draft.before[first[0]].insert(0, kept.set(spelled(first[1])))
+            self._draft.keep(first[0], kept, spelled(first[1]))
         return self._kept[root]
 
     def formula(self, lines: tuple[Line, ...], root: Term, role: Role) -> Expression:
@@ -124,6 +126,7 @@ class Inputs:
         if place not in self._arguments:
             routine, draft = line.routine, self._draft
             is_only_slope = self._scripts.is_dedicated(routine) and not self._dropping(line, root)
+            is_only_slope &= line not in self._plan.guards
             twin = None if is_only_slope else draft.fresh(f"input of {place.name}")
             self._arguments[place] = twin
             for caller, call, given in self._scripts.passed(routine, root):

@@ -1,5 +1,6 @@
 """Dropping the steps of the old formulas, now that nothing reads them."""
 
+from collections import Counter
 from dataclasses import replace
 
 from scratchgen.edit.finding.scripts import Scripts
@@ -7,7 +8,7 @@ from scratchgen.program.ir import Node, Op, nodes
 from scratchgen.program.lowering import Lowering
 from scratchgen.program.symbols import Routine
 from scratchgen.scratch.effects import State
-from scratchgen.scratch.tree import Block, Stack
+from scratchgen.scratch.tree import Block, Stack, walk
 
 
 def without_leftovers(scripts: Scripts, routine: Routine, body: Stack) -> Stack:
@@ -17,7 +18,13 @@ def without_leftovers(scripts: Scripts, routine: Routine, body: Stack) -> Stack:
     def is_dead(block: Block, node: Node) -> bool:
         effects, line = program.effects.of(node), lines.get(block.id)
         draws = any(each.op is Op.RANDOM for each in nodes(node))
-        if not line or effects.changes & ~State.CHANCE or draws or effects.waits:
+        if (
+            not line
+            or block.id in twice
+            or effects.changes & ~State.CHANCE
+            or draws
+            or effects.waits
+        ):
             return False
         if node.op is Op.IF:
             return not (block.branches or effects.writes) and bool(line.block.branches)
@@ -40,6 +47,8 @@ def without_leftovers(scripts: Scripts, routine: Routine, body: Stack) -> Stack:
                 kept.insert(0, block)
         return tuple(kept)
 
+    ids = Counter(each.id for each in walk(body) if isinstance(each, Block))
+    twice = {key for key, count in ids.items() if count > 1}  # in both branches of a guard
     while True:
         whole = Lowering(routine).stack(body)
         stacks = (each for each in nodes(whole) if each.op is Op.SEQUENCE)

@@ -18,6 +18,10 @@ from scratchgen.scratch.tree import Block, Expression, Literal, Variable
 def replace_parts(plan: Plan, draft: Draft, inputs: Inputs) -> None:
     gates: dict[tuple[Line, ...], list[Part]] = defaultdict(list)
     for part in plan.parts:
+        if guard := plan.guards.get(first := part.fragment.lines[0]):
+            draft.guarded[first] = guard, part.fragment.lines
+            note = "tests for the output layer by a number, to be changed if you add a layer"
+            draft.notes[first.routine][note] = None
         if part.fragment.is_pure:
             _replace(part, draft, inputs)
         else:
@@ -38,7 +42,7 @@ def _replace(part: Part, draft: Draft, inputs: Inputs) -> None:
     if part.match.scale != 1:
         new *= Literal(part.match.scale)
     if fragment.product:
-        draft.replaced.update((each.slot, ONE) for each in fragment.factors)
+        draft.replaced.update((each.slot, fragment.common or ONE) for each in fragment.factors)
         draft.scaled[fragment.product].append(new)
     elif isinstance(fragment.target, Place) and first.node.op is Op.CALL:
         draft.after[first].append(_set(fragment.target, new))

@@ -21,10 +21,11 @@ def copies_needed(plan: Plan) -> dict[Routine, set[Key]]:
         for path in paths | theirs:
             for callee, call in zip(_routines(routine, path), path, strict=False):
                 known[callee].add(call)
-        for path, other in ((path, other) for path in paths for other in theirs):
+        for path, other in (
+            (path, other) for path in paths for other in theirs if not part.shares_calls
+        ):
             pairs = enumerate(zip(path, other, strict=False))
-            if (fork := next((n for n, (a, b) in pairs if a != b), None)) is None:
-                raise _inseparable(routine)
+            fork = next((n for n, (a, b) in pairs if a != b), -1)
             copies.update({each: set() for each in _routines(routine, path)[: fork + 1]})
     for routine, path in ours:
         for callee, call in zip(_routines(routine, path), path, strict=False):
@@ -39,16 +40,6 @@ def copies_needed(plan: Plan) -> dict[Routine, set[Key]]:
                     f"clear which {quoted(line.routine)} uses it for."
                 )
     return copies
-
-
-def _inseparable(routine: Routine) -> Refusal:
-    name = quoted(routine)
-    return Refusal(
-        f"The same blocks in {name} work on a hidden layer and on the output layer, which "
-        "should stay as it is."
-        + f' To swap both, add --block "{name[1:-1]}".'
-        * routine.is_custom_block
-    )
 
 
 def _routines(first: Routine, path: Path) -> list[Routine]:
