@@ -46,6 +46,8 @@ def faults(plan: Plan, before: Recorded, training: Training, new: Activation) ->
         if each.verdict == "right" and verdicts.get((each.sprite, each.name)) != "right"
         if each.place not in unused or (each.sprite, each.name) in verdicts or each.place.is_list
     ]
+    if not wrongly_updated(before.training):  # those of dead neurons had no verdict to keep
+        spoiled = spoiled or [f"'{e.name}'" for e in training.weights if e.verdict == "wrong"]
     if spoiled:
         suspects = [quoted(each.routine) for each in plan.left if each.gradient or not each.term]
         yield (
@@ -58,17 +60,26 @@ def faults(plan: Plan, before: Recorded, training: Training, new: Activation) ->
         )
 
 
-def cannot_be_judged(before: Training, after: Training, new: Activation) -> bool:
-    """A step has no true gradient to follow. Another may overflow, or switch every neuron off."""
-    if new.is_surrogate or new.draws or not any(step.neurons for step in after.steps):
+def cannot_be_judged(recorded: Recorded, after: Training, new: Activation) -> bool:
+    """A step has no true gradient to follow. Another may overflow, or switch every neuron off.
+
+    A parameter that is learnt in the middle of the backward pass blurs the gradients too.
+    """
+    before = recorded.training
+    if (
+        recorded.learns_a_setting
+        or new.is_surrogate
+        or new.draws
+        or not any(step.neurons for step in after.steps)
+    ):
         return True
     sums = (each.sum.number for step in after.steps for each in step.neurons)
     if not all(abs(each) < _HUGE for each in sums):
         return True
     right = {(each.sprite, each.name) for each in before.weights if each.verdict == "right"}
     now = {(each.sprite, each.name): each.verdict for each in after.weights}
-    verdicts = {now.get(each) for each in right}
-    return "wrong" not in verdicts and verdicts != {"right"}
+    is_wrong = any(now.get(each) == "wrong" for each in (right if wrongly_updated(before) else now))
+    return not is_wrong and any(now.get(each) != "right" for each in right)
 
 
 def _wrong_functions(plan: Plan, before: Recorded, after: Recorded, new: Curve) -> Iterator[str]:
@@ -77,7 +88,7 @@ def _wrong_functions(plan: Plan, before: Recorded, after: Recorded, new: Curve) 
     scales = {depth: _scale(plan, depth) for depth in plan.choice.layers}
     is_whole = not (plan.choice.wishes.blocks or plan.choice.wishes.sprite)
     tries: Counter[Weight] = Counter()
-    is_learnt = not before.weights.isdisjoint(before.settings)  # so it is soon another function
+    is_learnt = before.learns_a_setting  # so it is soon another function
     for neuron in after.training.steps[0].neurons if is_learnt else after.neurons:
         weight = next((each for each in weights_of(neuron) if each in old), None)
         key = next(iter(weights_of(neuron)), None)

@@ -171,7 +171,7 @@ def _confirmed(
         result = result if is_thrifty else rewritten(whole, new, is_thrifty=False)
         after = watched(result.archive, options)
         fault = next(faults(whole, before, after, new), None)
-        if fault and cannot_be_judged(before.training, after, new):
+        if fault and cannot_be_judged(before, after, new):
             # The same edits with a smooth function show whether those edits are right.
             smooth = lookup.activation(_SMOOTH)
             trial = watched(rewritten(whole, smooth, is_thrifty=is_thrifty).archive, options)

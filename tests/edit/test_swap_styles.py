@@ -86,6 +86,15 @@ def test_a_parameter_stays_in_its_variable(name):
     assert net.get("output") == pytest.approx(3 - 3 / (1 + 2 * 3))
 
 
+def test_a_live_parameter_of_generated_blocks_stays_live():
+    built = api.compile_archive(api.activation("remoid").with_live("k"), sprite=True)
+    net = api.Player(api.swapped(built, "remoid(k=0.5)").archive).targets[-1]
+    assert net.get("remoid k") == 0.5
+    net.set("remoid k", 1)
+    net.call("remoid %s", 3)
+    assert net.get("remoid result") == pytest.approx(3 - 3 / 4)
+
+
 def test_a_reporter_that_only_a_test_uses_is_swapped_and_still_reports(turbowarp):
     done = api.swapped(XOR / "turbowarp-relu-reporter.sb3", "softplus")
     with turbowarp.load(done.archive.to_bytes()) as net:

@@ -25,13 +25,16 @@ def losses(archive):
     return trained(archive).get_list("losses")
 
 
-def assert_learns_by_its_gradient(vm, archive, hidden=None, dropped=False):
+def assert_learns_by_its_gradient(vm, archive, hidden=None, dropped=False, slip=0):
     """In the official VM: a step moves the first layer's weights by the slopes of the loss.
 
     If `hidden` is given, that loss is the one of a network with that function in its hidden layers.
+    `slip` is how far off the author's own output layer is.
     """
     with vm.load(archive.to_bytes()) as net:
         start = {name: net.get_list(name) for name in ("w1", "w2", "w3")}
+        with suppress(JudgeError):  # only some have biases
+            start["b"] = net.get_list("b")
 
         def run(**values):
             _give(net, start | values)
@@ -44,22 +47,19 @@ def assert_learns_by_its_gradient(vm, archive, hidden=None, dropped=False):
         first = run(steps=1, rate=0)[0]
         if hidden:
             assert _expected_loss(net, start, hidden, dropped, first) == pytest.approx(
-                first, rel=1e-6
+                first, rel=1e-6 + slip
             )
         run(steps=1, rate=1)
         moves = [old - new for old, new in zip(start["w1"], net.get_list("w1"), strict=True)]
         slopes = [(loss(n, NUDGE) - loss(n, -NUDGE)) / (2 * NUDGE) for n in range(len(moves))]
     assert max(map(abs, slopes)) > 1e-3
-    assert moves == pytest.approx(slopes, rel=1e-5, abs=1e-9)
+    assert moves == pytest.approx(slopes, rel=1e-5 + slip, abs=1e-9)
 
 
 def _expected_loss(net, weights, hidden, dropped, loss):
     """The loss, worked out here, that is nearest to the network's: it has one of a few outputs."""
-    bias = [0] * 3
-    with suppress(JudgeError):
-        bias = net.get_list("b")
     found = []
-    for biases in ([0] * 3, bias):
+    for biases in ([0] * 3, weights.get("b", [0] * 3)):
         values = [float(each) for each in net.get_list("in")]
         for name in ("w1", "w2", "w3"):
             sums = [sum(weights[name][3 * n + k] * values[k] for k in range(3)) for n in range(3)]

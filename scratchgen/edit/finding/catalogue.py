@@ -15,7 +15,7 @@ from scratchgen.scratch.cast import to_number
 from scratchgen.support.errors import InputError
 
 _EXACTLY = 1e-8
-_MOST_GUESSES = 24
+_MOST_GUESSES, _LARGEST = 24, 10
 _NUDGE = 1e-5
 # With no derivative beside them, these are more likely to clip or threshold something else.
 _DOUBTFUL = ("hardtanh", "binary_step", "binary_perceptron", "sinusoid", "gaussian", "identity")
@@ -101,6 +101,8 @@ def identify(
     """`numbers` are those in the block, among which its settings are likely to be."""
     if exact := next((each for each in known() if fits(each, table, derivative)), None):
         return exact
+    if not all(abs(y) < _LARGEST for y in table[:2]):
+        return None  # trying settings is slow, and games are full of other formulas
     leak = table[1] if derivative else table[1] / XS[1]
     seen = [each for each in dict.fromkeys((*numbers, leak)) if each and math.isfinite(each)]
     variants = (float(f"{v:.12g}") for each in seen for v in (each, -each, 1 / each))

@@ -76,6 +76,10 @@ class Recorded:
             if self._gate_matters(site):
                 self.useful |= chain
 
+    @property
+    def learns_a_setting(self) -> bool:
+        return not self.weights.isdisjoint(self.settings)
+
     def matters(self, routine: Routine, statements: list[Node]) -> bool:
         """Whether learning depends on what they store. A dead neuron's have not run."""
         keys = {(routine, each.block.id) for each in statements if each.block}

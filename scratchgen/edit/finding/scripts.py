@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from scratchgen.compiler.names import ON_LISTS
@@ -29,6 +29,7 @@ class Origin(NamedTuple):
 class Scripts:
     def __init__(self, program: Program, settings: Mapping[Place, Value]) -> None:
         self.program = program
+        self.is_dedicated = cache(self._is_dedicated)
         self.symbolic = Symbolic(program, fixed_variables(program) | dict(settings))
         self.records = {e: r for e in program.bodies if (r := intact_record(program, e))}
         hats = [each for each in program.bodies if not each.is_custom_block]
@@ -40,17 +41,28 @@ class Scripts:
             for each in group
             if each not in self.records or self.records[each].role not in ON_LISTS
         ]
-        finder = FragmentFinder(self.symbolic)
-        self.fragments = {each: finder.find(each) for each in self.routines}
-        self.writes: dict[Place, list[Line]] = defaultdict(list)
-        self.calls: dict[Routine, list[tuple[Line, Node]]] = defaultdict(list)
         self._reads: dict[Routine, dict[Term, list[tuple[Line, Node]]]] = {}
+
+    @cached_property
+    def fragments(self) -> dict[Routine, list[Fragment]]:
+        finder = FragmentFinder(self.symbolic)
+        return {each: finder.find(each) for each in self.routines}
+
+    @cached_property
+    def writes(self) -> dict[Place, list[Line]]:
+        found = defaultdict(list)
         for line in (line for each in self.routines for line in self.lines(each)):
             if line.node.op in (*WRITES, Op.DELETE, Op.CLEAR):
-                self.writes[line.node.data].append(line)
-            for node in (line.node, *line.values):
-                if node.op is Op.CALL:
-                    self.calls[node.data].append((line, node))
+                found[line.node.data].append(line)
+        return found
+
+    @cached_property
+    def calls(self) -> dict[Routine, list[tuple[Line, Node]]]:
+        found = defaultdict(list)
+        for line in (line for each in self.routines for line in self.lines(each)):
+            for node in (each for each in (line.node, *line.values) if each.op is Op.CALL):
+                found[node.data].append((line, node))
+        return found
 
     @cached_property
     def all_fragments(self) -> list[Fragment]:
@@ -113,7 +125,7 @@ class Scripts:
         keys = {(line.routine, each.block.id) for each in inside if each.block}
         return [each for each in writers if each.key in keys or each.routine in called] or writers
 
-    def is_dedicated(self, routine: Routine) -> bool:
+    def _is_dedicated(self, routine: Routine) -> bool:
         """Whether it is a custom block with no layer's work in it: no weighted sum, no update."""
         if not routine.is_custom_block:
             return False

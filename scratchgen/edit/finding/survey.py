@@ -12,7 +12,7 @@ from scratchgen.edit.finding.fragments import Fragment
 from scratchgen.edit.finding.labels import DeducedLabels, Kind, Label, RecordedLabels, kept_in
 from scratchgen.edit.finding.recorded import Recorded
 from scratchgen.edit.finding.scripts import Origin, Scripts
-from scratchgen.edit.finding.tables import XS, ratio
+from scratchgen.edit.finding.tables import USUAL, XS, ratio
 from scratchgen.edit.names import place_named
 from scratchgen.program.symbolic import Line
 from scratchgen.program.symbols import Routine
@@ -175,7 +175,8 @@ class Survey:
             record = self.scripts.records.get(each.routine)
             is_free = each not in self._own and not (record and record.role in SLOPES)
             is_sure = each.is_pure and not each.is_guess
-            if is_sure and is_free and self._unseen(each.lines, each.root):
+            may_run = each.routine in self.scripts.in_use or self.scripts.is_dedicated(each.routine)
+            if is_sure and is_free and may_run and self._unseen(each.lines, each.root):
                 yield each
 
     def _of_catalogue(self) -> Iterator[Fragment]:
@@ -244,9 +245,8 @@ def match_of(table: tuple[float, ...], curve: Curve | None) -> Match | None:
 
 
 def _bends(table: tuple[float, ...]) -> bool:
-    return (
-        all(y == y for y in table) and len(set(table)) > 1 and ratio(table[::-1], XS[::-1]) is None
-    )
+    """Among the usual sums: a limit far out, such as the edge of the stage, makes no activation."""
+    return all(y == y for y in table) and len(set(table[:USUAL])) > 1 and not ratio(table, XS)
 
 
 def _distinct(labels: Iterable[Label]) -> list[Label]:

@@ -1,8 +1,9 @@
 """A survey of a project, with a few steps of its training if it can be made to take them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from scratchgen.diagnosis.training import Training, watch_training
+from scratchgen.diagnosis.training import TapeFull, Training, watch_training
 from scratchgen.edit.finding.recorded import Recorded
 from scratchgen.edit.finding.scripts import Scripts
 from scratchgen.edit.finding.survey import Survey
@@ -20,9 +21,9 @@ def watched(archive: Archive, options: RunOptions | None) -> Training:
 
 def surveyed(archive: Archive, options: RunOptions | None, blocks: Sequence[str] = ()) -> Survey:
     scripts, recorded = Scripts(Program(archive), {}), None
-    if _needs_watching(scripts):
-        training = watched(archive, options)
-        if any(step.neurons for step in training.steps):
+    with suppress(TapeFull):  # too large a step to watch is as good as none
+        training = watched(archive, options) if _needs_watching(scripts) else None
+        if training and any(step.neurons for step in training.steps):
             recorded = Recorded(training)
             scripts = Scripts(training.tape.program, recorded.settings)
     named = [each for name in blocks for each in blocks_named(scripts.program.sprites, name)]

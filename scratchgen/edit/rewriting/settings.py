@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from scratchgen.edit.finding.catalogue import Curve, label
 from scratchgen.edit.finding.tables import close
+from scratchgen.edit.names import place_named
 from scratchgen.edit.planning import Plan
 from scratchgen.formula.activation import Activation
 from scratchgen.program.ir import Op
@@ -21,26 +22,38 @@ class Settings:
 
 
 def settings_for(plan: Plan, new: Activation) -> Settings:
-    found, recorded, seen = Settings(), plan.survey.recorded, set()
+    found, recorded = Settings(), plan.survey.recorded
+    for place, (value, old, meant) in _variables(plan).items():
+        names = [each for each in (*meant, place.name.casefold()) if each in new.parameters]
+        is_learnt = recorded is not None and place in recorded.weights
+        is_same = old is not None and old.definition.name == new.definition.name
+        if not names or names[0] in found.places or (is_learnt and not is_same):
+            found.notes.append(f"{label(new)} has no use for the variable '{place.name}'.")
+            continue
+        found.places[names[0]], wanted = place, new.parameters[names[0]]
+        note = f"Its {names[0]} is read from your variable '{place.name}'"
+        if not close(wanted, value):
+            found.values[place] = wanted
+            note += f", which is now {to_text(wanted)} and was {to_text(value)}"
+        found.notes.append(f"{note}.")
+    return found
+
+
+def _variables(plan: Plan) -> dict[Place, tuple[float, Activation | None, list[str]]]:
+    """Each with its value, its function, and the parameters of that which it may be."""
+    found: dict[Place, tuple[float, Activation | None, list[str]]] = {}
     for curve in plan.choice.curves:
         for term in _settings(curve):
-            if (place := term.place) is None or place in seen:
-                continue
-            seen.add(place)
+            assert term.place
             value, old = to_number(term.data), curve.activation
             meant = [k for k, v in old.parameters.items() if close(v, value)] if old else []
-            names = [each for each in (*meant, place.name.casefold()) if each in new.parameters]
-            is_learnt = recorded is not None and place in recorded.weights
-            is_same = old is not None and old.definition.name == new.definition.name
-            if not names or names[0] in found.places or (is_learnt and not is_same):
-                found.notes.append(f"{label(new)} has no use for the variable '{place.name}'.")
-                continue
-            found.places[names[0]], wanted = place, new.parameters[names[0]]
-            note = f"Its {names[0]} is read from your variable '{place.name}'"
-            if not close(wanted, value):
-                found.values[place] = wanted
-                note += f", which is now {to_text(wanted)} and was {to_text(value)}"
-            found.notes.append(f"{note}.")
+            found[term.place] = value, old, meant
+    for routine in plan.choice.generated:
+        record, sprite = plan.survey.scripts.records[routine], routine.sprite
+        for live in record.activation.live:
+            if place := place_named(sprite, record.names.parameter(live.name).name, False):
+                (saved,) = (sprite if place in sprite.places else sprite.stage).saved(place)
+                found[place] = to_number(saved), record.activation, [live.name]
     return found
 
 

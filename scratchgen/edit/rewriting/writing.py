@@ -146,6 +146,9 @@ class _Writer:
     def _regenerate(self, routine: Routine, old: Record) -> None:
         """Under its old name, so that its variables and lists keep theirs."""
         sprite, activation, remarks = routine.sprite, self._activation, self._result.remarks
+        for live in (each for each in old.activation.live if each.name in self._settings.places):
+            keep = activation.with_learnt if live.is_learnt else activation.with_live
+            activation = keep(live.name)
         blocks = _named(compiled(activation, lists=old.role in ON_LISTS), old.activation.name)
         blocks = generated.as_named_in(sprite, blocks)
         record = replace(old, activation=blocks.activation, takes_text=True, is_read_back=False)
