@@ -1,5 +1,7 @@
 """Formulas and definitions as text that reads back as the same tree."""
 
+from dataclasses import replace
+
 from scratchgen.formula import slips
 from scratchgen.formula.nodes import (
     COMPARISONS,
@@ -14,7 +16,9 @@ from scratchgen.formula.nodes import (
     Op,
     definitions_used,
     is_op,
+    rewrite,
 )
+from scratchgen.formula.scope import CATALOGUE, spelling
 
 # How tightly each form binds.
 _CHOICE, _OR, _AND, _NOT, _COMPARE, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(10)
@@ -51,19 +55,35 @@ def head_text(definition: Definition) -> str:
 
 def source_text(definition: Definition) -> str:
     """An `.act` file that holds a definition and all that it uses from outside the catalogue."""
-    lines: list[tuple[int, int, str]] = []
+    lines: list[tuple[int, int, Definition, str, Equation]] = []
     for order, each in enumerate(definitions_used(definition)):
         if not each.in_catalogue:
             heads = head_text(each), f"{each.name}'({each.variable.name})"
             for head, equation in zip(heads, (each.function, each.derivative), strict=True):
                 if equation:
-                    lines.append((equation.line, order, f"{head} = {_equation_text(equation)}"))
-    return "\n".join(text for *_, text in sorted(lines, key=lambda line: line[:2]))
+                    lines.append((equation.line, order, each, head, equation))
+    texts: list[str] = []
+    taken: set[str] = set()
+    for *_, each, head, equation in sorted(lines, key=lambda line: line[:2]):
+        texts.append(f"{head} = {_equation_text(equation, taken)}")
+        taken.add(spelling(each.name))
+    return "\n".join(texts)
 
 
-def _equation_text(equation: Equation) -> str:
-    computed = equation.computed and f"\n    computed as {formula_text(equation.computed)}"
-    return formula_text(equation.plain) + (computed or "") + " surrogate" * equation.surrogate
+def _equation_text(equation: Equation, taken: set[str]) -> str:
+    """`taken` holds the spellings that by now mean a user's definition."""
+
+    def told_apart(node: Node) -> Node:
+        if isinstance(node, Call) and node.definition.in_catalogue:
+            name = node.definition.name
+            if spelling(name) in taken:
+                renamed = replace(node.definition, name=f"{CATALOGUE}.{name}")
+                return Call(renamed, node.primed, node.arguments, node.keywords)
+        return node
+
+    forms = filter(None, (equation.plain, equation.computed))
+    texts = (formula_text(rewrite(form, told_apart)) for form in forms)
+    return "\n    computed as ".join(texts) + " surrogate" * equation.surrogate
 
 
 def _fraction(value: float) -> str:

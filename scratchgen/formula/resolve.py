@@ -28,7 +28,7 @@ from scratchgen.formula.nodes import (
     op,
 )
 from scratchgen.formula.printer import LONGEST
-from scratchgen.formula.scope import Scope
+from scratchgen.formula.scope import CATALOGUE, Scope
 from scratchgen.formula.statements import Statement
 from scratchgen.support.errors import InputError, did_you_mean
 
@@ -65,9 +65,21 @@ class Resolver:
         self._has_vectors = any(each.is_vector for each in variables.values())
 
     def parse(self, tokens: Sequence[Token]) -> ParseTree:
+        for token in tokens:
+            if token in self._variables and self._owner(token) is not None:
+                self._refuse_hidden(token)
         if self._has_vectors:
             tokens = list(self._with_items(tokens))
         return syntax.parse(self._statement, tokens, {name.lower() for name in self._variables})
+
+    def _owner(self, name: str) -> str | None:
+        return python.owner(self._statement, name) if isinstance(name, Token) else None
+
+    def _refuse_hidden(self, name: Token) -> None:
+        """`np.e` beside a parameter `e`: the formula could not be written down again."""
+        if self._variables[name] is not _CONSTANTS.get(name):
+            message = f"A parameter is called '{name}' too. Give the parameter another name."
+            raise self.error(name, message)
 
     def _with_items(self, tokens: Sequence[Token]) -> Iterator[Token]:
         """Elsewhere, square brackets are as good as round ones."""
@@ -155,6 +167,8 @@ class Resolver:
         return call ** _superscript(exponent) if exponent else call
 
     def _name(self, name: Token) -> Node:
+        if self._owner(name) is not None and name in _CONSTANTS:
+            return _CONSTANTS[name]
         for spelled in (name, name.lower()):
             if spelled in self._variables:
                 return self._variables[spelled]
@@ -197,7 +211,9 @@ class Resolver:
             advice = " A name cannot hold a space: join its words with _."
         elif name.lower() == "x":
             advice = " Only a number fits here." if self._variables == _CONSTANTS else ""
-        elif not advice and arguments is None:
+        elif re.match(r"\.[^\W\d]", self._statement.text[name.end_pos :]) and name[1:]:
+            advice = " Functions need no prefix: write exp(x)."
+        elif not advice and self._owner(name) is None and (arguments is None or len(name) == 1):
             advice = f" A parameter needs a value, as in f(x, {name} = 1) = …"
             if "x" in self._variables and not re.search(r"(?<![^\W\d])x\b", self._statement.text):
                 advice = f" If that is the input, say so: f({name}) = …"
@@ -261,12 +277,17 @@ class Resolver:
         usual = _OTHER_NAMES.get(name.lower(), name.lower())
         if usual in FUNCTIONS:
             return usual, None
-        if definition := self._scope.find(name):
+        scope = self._scope_of(name)
+        if definition := scope.find(name):
             return usual, definition
         usual = functions.OTHER_NAMES.get(usual, usual)
         usual = "ndtr" if name in functions.NORMAL_DISTRIBUTION else usual
         is_catalogued = usual not in FUNCTIONS and usual not in functions.WRITTEN_OUT
-        return usual, self._scope.find(usual) if is_catalogued else None
+        return usual, scope.find(usual) if is_catalogued else None
+
+    def _scope_of(self, name: str) -> Scope:
+        """`np.tanh` and `x.tanh()` never mean a user's own."""
+        return self._scope if self._owner(name) is None else self._scope.outermost
 
     def _call(
         self, tree: ParseTree, name: Token, primes: Token | None, arguments: list[ParseTree]
@@ -276,6 +297,8 @@ class Resolver:
         is_own = definition and not definition.in_catalogue
         if self._is_code and builtin in functions.IN_PYTHON and not is_own:
             written, definition = functions.IN_PYTHON[builtin], None
+        if self._has_vectors and not is_own and (definition or builtin in _OF_A_VECTOR):
+            arguments = self._without_axis(name, builtin, definition, arguments)
         if definition:
             return self._use(tree, name, definition, primes, arguments)
         if not primes and (whole := self._of_a_vector(name, builtin, arguments)):
@@ -287,7 +310,9 @@ class Resolver:
         elif builtin == "log" and not written:
             raise self._which_log(name)
         elif builtin in functions.CASTS and arguments:
-            return self._node(arguments[0])
+            return self._cast(self._node(arguments[0]), " ".join(map(self._text, arguments[1:])))
+        elif name == "remainder" and self._owner(name) == "math":
+            written = "a - b * (round(a / b) - (mod(a / b, 2) == 0.5))"
         elif builtin not in FUNCTIONS and not written:
             raise self._unknown(name, len(arguments))
         if primes:
@@ -306,9 +331,30 @@ class Resolver:
         if builtin == "nthroot" and isinstance(degree := nodes[1], Number):
             written = "sign(a) * |a|^(1/b)" if degree.value % 2 == 1 else "a^(1/b)"
         if written:
-            scope = self._scope if builtin in functions.IN_PYTHON else Scope()
+            scope = self._scope.outermost if builtin in functions.IN_PYTHON else Scope()
             return self._printable(tree, _filled_in(written, nodes, scope))
         return reduce(lambda a, b: op(builtin, a, b), nodes) if count == 2 else op(builtin, *nodes)
+
+    def _text(self, tree: ParseTree) -> str:
+        return self._statement.text[tree.meta.start_pos : tree.meta.end_pos]
+
+    def _cast(self, node: Node, options: str) -> Node:
+        words = set(re.findall(r"\w+", options))
+        if is_op(node, *CONDITIONS) or words.isdisjoint(("bool", *functions.WHOLE_TYPES)):
+            return node
+        return _filled_in("a != 0" if "bool" in words else "trunc(a)", [node], Scope())
+
+    def _without_axis(
+        self, name: Token, builtin: str, definition: Definition | None, arguments: list[ParseTree]
+    ) -> list[ParseTree]:
+        """Less `dim=-1` and the like. The 0 of `np.max(v, 0)` is an axis too."""
+        keywords = ((keyword_argument(each) or ("",))[0] for each in arguments)
+        named = zip(keywords, arguments, strict=True)
+        kept = [each for keyword, each in named if keyword not in functions.AXIS_OPTIONS]
+        is_whole = definition.takes_vector if definition else name.lower() == builtin
+        if is_whole and self._owner(name) not in (None, CATALOGUE) and len(kept) == 2:
+            return kept[:1] if self._text(kept[1]) in ("0", "1", "-1") else kept
+        return kept
 
     def _of_a_vector(self, name: Token, builtin: str, arguments: list[ParseTree]) -> Node | None:
         """These names are not reserved: someone's own `sum` or `mean` has been looked for."""
@@ -328,7 +374,7 @@ class Resolver:
         nodes = [self._node(each) for each in arguments]
         if len(nodes) == 1 and nodes[0].is_vector:
             return op(_OF_A_VECTOR[builtin], *nodes)
-        if builtin in FUNCTIONS:
+        if builtin in FUNCTIONS and (len(nodes) != 1 or self._owner(name) is None):
             return None
         raise self._needs_vector(name)
 
@@ -350,8 +396,10 @@ class Resolver:
             keyword, _, value = keyword_argument(argument) or ("", "", argument)
             if keyword in ("inplace", "approximate") and keyword not in definition.parameters:
                 if keyword == "approximate" and value.children == ["tanh"]:
-                    definition = self._scope.find(f"{definition.name}_tanh") or definition
+                    definition = self._scope_of(name).find(f"{definition.name}_tanh") or definition
                 arguments.remove(argument)
+        if definition.in_catalogue and arguments and self._text(arguments[-1]) in ("True", "False"):
+            arguments.pop()  # `inplace` again
         self.refuse_decimal_commas(arguments, range(1, len(definition.parameters) + 2))
         if primes and len(primes) > 1:
             raise self.error(primes, "Only first derivatives can be used.")
@@ -394,7 +442,7 @@ class Resolver:
                 keyword in self._variables and not self._is_code
             ):
                 keyword, value = "", argument
-            text = self._statement.text[value.meta.start_pos : value.meta.end_pos]
+            text = self._text(value)
             is_open = text.lstrip("-") not in self._variables and position > 0
             is_open = is_open and bool(re.fullmatch(r"None|-?(\w+\.)?inf", text))
             given[functions.BOUNDS.get(keyword, position)] = None if is_open else self._node(value)

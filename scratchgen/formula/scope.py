@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from scratchgen.formula.nodes import Definition
 
+CATALOGUE = "catalogue"  # `catalogue.tanh(x)` is ours, where a user has a `tanh` too
+
 
 def spelling(name: str) -> str:
     """What `LeakyReLU`, `leaky-relu` and `leaky_relu` have in common."""
@@ -29,6 +31,10 @@ class Scope:
     def find(self, name: str) -> Definition | None:
         outer = None if name.startswith("_") else self.outer
         return self.find_own(name) or (outer.find(name) if outer else None)
+
+    @property
+    def outermost(self) -> Scope:
+        return self.outer.outermost if self.outer else self
 
     def public(self) -> list[Definition]:
         return [each for name, each in self.definitions.items() if not name.startswith("_")]

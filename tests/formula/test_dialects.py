@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from scratchgen import InputError, activation, activations
-from scratchgen.formula.printer import formula_text
+from scratchgen import InputError, activation, activations, vector_function
+from scratchgen.formula.printer import formula_text, source_text
 
 XS = (-2.5, -0.5, 0, 0.5, 1.5, 3)
 
@@ -90,6 +90,11 @@ SAME = {
         "def f(self, x: torch.Tensor, a: float = 0.2) -> torch.Tensor: return max(x, a * x)",
         r"f(x, \alpha_{1} = 0.2) = \max(x, \alpha_{1} x)",
     ],
+    "x if x > 0 else 0.25x": ["nn.PReLU(1)", "nn.PReLU(8, 0.25)(x)", "nn.PReLU(8, init=1/4)"],
+    "relu(x)": ["nn.ReLU(True)", "F.relu(x, False)", "x * (x > 0).astype(int)"],
+    "trunc(x)": ["x.astype(int)", "x.to(torch.int64)", "np.array(x, dtype=np.int32)"],
+    "x - 2 * np.round(x / 2)": ["math.remainder(x, 2)"],
+    "e^x + e": ["def f(x):\n  e = np.exp(x)\n  return e + np.e"],
     "gelu_tanh(x)": ["F.gelu(x, approximate='tanh')", 'nn.GELU(approximate="tanh")'],
 }  # fmt: skip
 
@@ -128,6 +133,9 @@ def test_python_rounds_halves_to_even_and_scales_sinc():
         (r"\tan^{-1}(x)", "inverse"),
         (r"\frac{x}", "two parts"),
         ("e^{x", "closing brace"),
+        ("lambda x, exp=2: np.exp(x) ** exp", "another name"),
+        ("Math.max(0, x)", "no prefix"),
+        ("lambda x: np.exp(x - np.max(x))", r"v\[\]"),
         ("jax.nn.gelu(x)", "differs"),
         ("x * (x > 0).to(x, 1).sum()", "sum takes one vector"),
         ("def f(x):\n  if x > 0:\n    if x > 1: return 1\n  else: return 2\n  return 3", "A def"),
@@ -153,6 +161,27 @@ def test_a_file_can_mix_them(tmp_path, space):
     (tmp_path / "pasted.act").write_text(text.replace(" ", space), "utf-8")
     found = {each.name: each.f(2) for each in activations(tmp_path / "pasted.act")}
     assert found == pytest.approx({"y": 5, "soft": math.log1p(math.exp(2)), "g": 0.5, "h": 2})
+
+
+@pytest.mark.parametrize("call", ["np.tanh(x)", "x.tanh()", "(1 * x).tanh()", "nn.Tanh()(x)"])
+def test_a_library_function_is_not_the_users_of_that_name(call):
+    found = activations(f"tanh(x) = 7x; f(x) = {call} + tanh(x) + self.tanh(x)")[-1]
+    again = activations(source_text(found.definition))[-1]
+    assert found.f(1) == again.f(1) == pytest.approx(math.tanh(1) + 14)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("v - np.max(v, 0)", "v - max(v)"),
+        ("v - v.mean(dim=-1, keepdim=True)", "v - mean(v)"),
+        ("np.maximum(v, 0) * np.sum(v, axis=0)", "max(v, 0) * sum(v)"),
+        ("F.softmax(v, dim=-1) + v.softmax(0)", "softmax(v) + softmax(v)"),
+    ],
+)
+def test_a_vector_has_one_axis(typed, plain):
+    found, expected = (vector_function(f"f(v[]) = {each}") for each in (typed, plain))
+    assert found.definition.function.plain is expected.definition.function.plain
 
 
 def test_a_file_can_be_one_bare_formula(tmp_path):

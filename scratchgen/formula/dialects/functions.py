@@ -13,6 +13,8 @@ NORMAL_DISTRIBUTION = ("Phi", "Φ")  # the small letter is its density
 OTHER_PARAMETERS = {"negative_slope": "slope", "weight": "slope"}
 BOUNDS = {"min": 1, "a_min": 1, "max": 2, "a_max": 2}  # places among clamp's arguments
 CASTS = ("tensor", "as_tensor", "array", "asarray", "float", "double", "astype", "to", "clone")
+WHOLE_TYPES = ("int", "long", "short", "int8", "int16", "int32", "int64")
+AXIS_OPTIONS = ("axis", "dim", "keepdim", "keepdims")  # a vector has only one
 
 # The arguments are a, b and c.
 WRITTEN_OUT = {

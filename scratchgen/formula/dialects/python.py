@@ -15,10 +15,12 @@ from scratchgen.formula.dialects.tokens import (
     split,
     word,
 )
-from scratchgen.formula.scope import spelling
+from scratchgen.formula.scope import CATALOGUE, spelling
 from scratchgen.formula.statements import Statement
 
-_MODULES = {"np", "numpy", "math", "torch", "F", "nn", "functional", "scipy", "special", "self"}
+_MODULES = {
+    "np", "numpy", "math", "torch", "F", "nn", "functional", "scipy", "special", "self", CATALOGUE,
+}  # fmt: skip
 _OTHER_FRAMEWORKS = {"tf", "K", "keras", "backend", "jax", "jnp"}
 _DIFFER_THERE = {"gelu", "leakyrelu", "hardsigmoid", "relu6", "threshold"}
 _CODE = re.compile(
@@ -30,7 +32,15 @@ _CODE = re.compile(
 
 def is_code(statement: Statement) -> bool:
     """Whether `log`, `round` and `sinc` are Python's."""
-    return statement.after_import or bool(_CODE.search(statement.text))
+    return statement.after_import or bool(_CODE.search(statement.text.replace(f"{CATALOGUE}.", "")))
+
+
+def owner(statement: Statement, name: Token) -> str | None:
+    """What stands before a name's dot: `np`, or nothing for `(…).exp()`. None for a user's name."""
+    before = statement.text[: name.start_pos]
+    found = re.search(r"\w*(?=\.\Z)", before[-20:])
+    is_typed = statement.text.startswith(name, len(before))
+    return found[0] if found and is_typed and not re.fullmatch(r"self|\d+", found[0]) else None
 
 
 def is_function_name(text: str) -> bool:
@@ -109,6 +119,16 @@ def formula(statement: Statement, tokens: Sequence[Token]) -> list[Token]:
     return done
 
 
+def _prelu_slope(settings: list[Token]) -> list[Token]:
+    """The first setting of that layer is how many slopes it has. They all start as the second."""
+    for position, setting in enumerate(split(settings, ",")):
+        if word(setting, 0) == "init":
+            return setting[2:]
+        if position == 1 and word(setting, 1) != "=":
+            return setting
+    return []
+
+
 def _without_modules(statement: Statement, typed: Sequence[Token]) -> list[Token]:
     tokens = list(typed)
     for index in reversed(range(len(tokens) - 2)):
@@ -126,6 +146,9 @@ def _without_modules(statement: Statement, typed: Sequence[Token]) -> list[Token
             if word(tokens, end + 1) == "(":
                 last = closing(tokens, end + 1)
                 given = tokens[end + 2 : last]
-            tokens[index + 4 : last] = joined([given, tokens[index + 4 : end]])
+            settings = tokens[index + 4 : end]
+            if name == "PReLU":
+                settings = _prelu_slope(settings)
+            tokens[index + 4 : last] = joined([given, settings])
         del tokens[index : index + 2]
     return tokens
