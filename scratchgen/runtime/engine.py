@@ -13,6 +13,7 @@ from scratchgen.program.symbols import Place, Routine
 from scratchgen.runtime.backends.python.fast_printer import FastPrinter
 from scratchgen.runtime.backends.python.linker import Linker, MakePrinter
 from scratchgen.runtime.backends.tiering import Tiering
+from scratchgen.runtime.idleness import Idleness
 from scratchgen.runtime.passes.observe import BLOCKS_RUN, Probes
 from scratchgen.runtime.passes.plan import Plan
 from scratchgen.runtime.passes.planner import Planner
@@ -25,7 +26,6 @@ from scratchgen.support.errors import RunError
 from scratchgen.support.python_limits import RecursionRoom
 
 _TIMER_HAT = ("event_whengreaterthan", "TIMER")
-_PATIENCE = 10.0  # simulated seconds after which an animation counts as only waiting
 
 
 class Engine:
@@ -100,7 +100,8 @@ class Engine:
         With `only_work`, it also ends once the scripts that are left do nothing but pass the time.
         """
         world, scheduler, clock = self.world, self.world.scheduler, self.world.clock
-        world.stopped, timed, began = False, self._is_timed, clock.seconds
+        world.stopped, timed = False, self._is_timed
+        idleness = Idleness(self.program, world) if only_work else None
         if timed:
             self._start_timer_hats()
         while True:
@@ -117,13 +118,8 @@ class Engine:
                 return True
             if not (moved or due):
                 return False
-            if only_work and clock.seconds - began > _PATIENCE and not self._is_working():
+            if idleness and idleness.has_come():
                 return False
-
-    def _is_working(self) -> bool:
-        """Whether a script that can change a variable or a list is not waiting."""
-        routines = (thread.key[1] for thread in self.world.scheduler.working)
-        return any(self.program.effects.of_routine(each).writes for each in routines)
 
     def _start_timer_hats(self) -> bool:
         """Start those whose time has come. True if any has started, or is still to."""

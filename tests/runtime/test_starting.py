@@ -94,6 +94,46 @@ def test_an_animation_does_not_hold_a_key_back_but_work_does(run, pace):
     assert said(run(project(b.forever(pace), work, finish), "--key", "space")) == ["600"]
 
 
+NAP = block("control_wait", 0.5)
+REPORT = on_key("space", b.say(n), block("control_stop", "all"))
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        b.repeat(40, n.change(1), NAP),
+        b.repeat_until(n > 39, n.change(1), NAP),
+        b.repeat(40, b.broadcast("step", wait=True)),
+        (block("looks_sayforsecs", "Hello", 15), b.broadcast("all")),
+    ],
+)
+def test_work_that_sleeps_is_waited_for(run, work):
+    step = b.when_received("step", n.change(1), NAP)
+    whole = b.when_received("all", b.repeat(40, n.change(1), NAP))
+    assert said(run(project(work, step, whole, REPORT), "--key", "space"))[-1] == "40"
+
+
+@pytest.mark.parametrize(
+    "endless",
+    [
+        b.forever(x.set(block("sensing_timer")), block("motion_turnright", 1)),
+        b.forever(x.change(1), NAP),
+        b.broadcast("tick"),
+        b.broadcast("spin", wait=True),
+    ],
+)
+def test_what_never_ends_is_not_waited_for(run, endless):
+    tick = b.when_received("tick", x.change(1), NAP, b.broadcast("tick"))
+    spin = b.when_received("spin", b.forever(NAP))
+    archive = project(endless, tick, spin, REPORT)
+    assert said(run(archive, "--key", "space", "--timeout", 60)) == ["0"]
+
+
+def test_a_note_names_the_action_that_never_came(run):
+    archive = project(b.forever(n.change(1)), REPORT)
+    assert "--key space never" in run(archive, "--key", "space", "--until", "n>9").stderr
+
+
 def test_a_timer_hat_sees_the_time_of_the_frame_before(vm):
     ticks = b.repeat(30, block("sensing_resettimer"), n.change(1), block("control_wait", 0))
     alarm = Script(block("event_whengreaterthan", "TIMER", 0.01), stack(b.say(n)))

@@ -30,13 +30,16 @@ def sleep(world: World, seconds: float, first: Pause | None = None) -> Waiting:
 
 
 def wait_for(world: World, threads: list[Thread]) -> Waiting:
-    scheduler, pause = world.scheduler, None
+    scheduler, pause, thread = world.scheduler, None, world.scheduler.current
+    assert thread
+    thread.waits_for = threads
     while any(map(scheduler.is_listed, threads)):
         yield pause
         # Scratch does not look again in this frame if none of them can move in it.
         live = filter(scheduler.is_live, threads)
         stalled = all(each.resting or each.pause is Pause.STALLED for each in live)
         pause = Pause.STALLED if stalled else Pause.SCRIPTS
+    thread.waits_for = ()
 
 
 @implements("control_wait")

@@ -40,15 +40,21 @@ class Actions:
         self._has_keys = any(kind == "key" for kind, _ in actions)
         if not actions or actions[0][0] != "call":
             self._starts.insert(0, engine.click_green_flag)
+        self._typed, self._unstarted = actions, len(self._starts)
         if not actions and not self._choices(_FLAG):
             note(f"No script starts at the green flag. {self._advice()}")
+
+    @property
+    def left_undone(self) -> list[str]:
+        return [f"--{kind} {what}" for kind, what in self._typed[::-1][: self._unstarted]][::-1]
 
     def perform(self) -> None:
         engine = self._engine
         with engine.running():
             for start in self._starts:
+                self._unstarted -= 1
                 start()
-                finished = engine.run_frames(only_work=start is not self._starts[-1])
+                finished = engine.run_frames(only_work=self._unstarted > 0)
             pauses = {thread.pause for thread in engine.world.scheduler.threads}
         if not finished and not (self._has_keys and pauses <= {Pause.INPUT}):
             raise RunError(

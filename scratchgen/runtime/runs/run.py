@@ -79,6 +79,8 @@ class Run:
             self._play()
         finally:
             engine.probes, world.say, world.ask, world.note = usual
+            if undone := self._actions.left_undone:
+                self._note(f"Scripts were still at work, so {undone[0]} never had its turn.")
             for (target, place), now in self._contents().items():
                 if place in self._actions.outputs or now != before[target, place]:
                     changed = self.result.lists if place.is_list else self.result.variables

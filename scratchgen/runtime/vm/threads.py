@@ -1,6 +1,6 @@
 """Running scripts, and the order in which Scratch lets them take turns."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeAlias
 
@@ -45,7 +45,8 @@ class StopScript(Exception):
 
 class Thread:
     __slots__ = (
-        "awaits", "calls", "done", "key", "owner", "pause", "resting", "stopped", "top", "wakes",
+        "awaits", "calls", "done", "key", "owner", "pause", "resting", "stopped", "top",
+        "waits_for", "wakes",
     )  # fmt: skip
 
     def __init__(self, owner: object, key: tuple[object, Routine], top: Running) -> None:
@@ -55,6 +56,7 @@ class Thread:
         self.calls: list[tuple[Running, int, int]] = []
         self.pause: Pause | None = None
         self.awaits: frozenset[Place] | None = None  # from its last `Awaiting`
+        self.waits_for: Sequence[Thread] = ()  # those of a `broadcast and wait` in progress
         self.wakes = 0.0  # the frame that it waits for, if its pause is TIME
         self.resting = False
         self.done = False
