@@ -43,16 +43,17 @@ QUICK = Size(["xor"], seeds=2, steps=20, transformer_steps=5, trials=4)
 
 
 def tables(size: Size) -> Iterator[tuple[str, Rows]]:
-    races = {
-        f"{task}, {OPTIMISERS[optimiser]}, {WEIGHTS[scale]}": scratchgen.compare(
+    races = {}
+    for task, optimiser, scale in product(size.tasks, OPTIMISERS, WEIGHTS):
+        setting = f"{task}, {OPTIMISERS[optimiser]}, {WEIGHTS[scale]}"
+        print(f"Training: {setting}", file=sys.stderr)
+        races[setting] = scratchgen.compare(
             ACTIVATIONS,
             task=task,
             settings=NetSettings(optimiser=optimiser, steps=size.steps, weight_scale=scale),
             seeds=size.seeds if task == size.tasks[0] else size.seeds // 2,
             first_seed=FIRST_SEED,
         )
-        for task, optimiser, scale in product(size.tasks, OPTIMISERS, WEIGHTS)
-    }
     headings = ["Task, optimiser, weights", *(f"`{name}`" for name in NAMES)]
     for title, cell in ("accuracy", accuracy), ("loss", loss):
         rows = ([setting, *(cell(race, name) for name in NAMES)] for setting, race in races.items())
@@ -153,7 +154,6 @@ def markdown(rows: Rows) -> str:
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # not every console has the arrows
     is_quick, began = "--quick" in sys.argv, time.monotonic()
-    print("Training. This takes a few minutes.", file=sys.stderr)
     page = PAGE.read_text("utf-8")
     for name, rows in tables(QUICK if is_quick else Size()):
         print(table := markdown(rows), flush=True)

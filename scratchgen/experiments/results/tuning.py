@@ -95,7 +95,8 @@ class Tuning:
             for each in self.ranges
             if self.confirmed and _is_near_an_end(each, self.best[each.name])
         ]
-        return [f"The best of {tried}: {best}.", self._outcome[1], *self.test.exclusions, *edges]
+        bad_runs = self.test.exclusions if self.test.runs else []
+        return [f"The best of {tried}: {best}.", self._outcome[1], *bad_runs, *edges]
 
     @property
     def _outcome(self) -> tuple[bool, str]:
