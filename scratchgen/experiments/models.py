@@ -89,7 +89,7 @@ class TransformerModel(Model):
         self._text, self._settings = load_text(text), settings
         self.measure = Measure(VALIDATION_LOSS.name, LOSS.name)
         self.options = RunOptions(call=_TRAIN_UNSEEN.proccode, timeout=timeout)
-        self._plan_runs(settings, each_way=1, seeds=1)  # its seeds agree closely on the best rate
+        self._plan_runs(settings, each_way=1, seeds=1)  # its runs are slow, and scatter little
 
     def build(self, activation: Activation) -> Trainable:
         settings, text = self._settings, self._text
