@@ -4,6 +4,7 @@ It is measured twice, the second time with the browser's processes paused for th
 every 20 ms. (The browser's own throttle would leave out the workers, which do all the work.)
 """
 
+import math
 import os
 import signal
 import statistics
@@ -13,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
@@ -32,6 +34,9 @@ LIMITS = {
 }
 SIZE_LIMIT = 15e6
 FORMULAS = ["x*tanh(2x)", "x/(1+e^(-3x))", "max(0.1x, x^2/4)", "g(x, a=2) = x + sin(a*x)^2/a"]
+SETTINGS = (0.5, 0.6, 0.7)  # of REMOID's k
+
+Times = tuple[float, float]  # seconds on the clock, and of processor time in all its processes
 
 _CYCLE = 0.02  # seconds
 _TO_GRAPH = """([selector, value]) => new Promise((done) => {
@@ -47,37 +52,48 @@ _TO_GRAPH = """([selector, value]) => new Promise((done) => {
 _FIRST_PAINT = "performance.getEntriesByName('first-contentful-paint')[0].startTime / 1000"
 
 
-def measured(browser: Browser, page: Path, slowdown: int) -> list[float]:
-    slowing = _slowed(browser, slowdown) if slowdown > 1 else nullcontext()
+def measured(browser: Browser, page: Path, slowdown: int) -> list[Times]:
+    session = browser.new_browser_cdp_session()
+
+    def processes() -> list[dict]:
+        return session.send("SystemInfo.getProcessInfo")["processInfo"]
+
+    def timed(*steps: Callable[[], object]) -> Times:
+        """A step that gives a number has timed itself, inside the page."""
+        used, start = sum(each["cpuTime"] for each in processes()), time.perf_counter()
+        *_, own = (step() for step in steps)
+        seconds = own if isinstance(own, float) else time.perf_counter() - start
+        return seconds, sum(each["cpuTime"] for each in processes()) - used
+
+    leader = next(each["id"] for each in processes() if each["type"] == "browser")
+    slowing = _slowed(leader, slowdown) if slowdown > 1 else nullcontext()
     with visiting(browser, page.as_uri()) as visitor, slowing:
         tab = visitor.page
-        ready = _seconds(lambda: (tab.goto(visitor.address), visitor.wait_until_ready()))
-        first_paint = tab.evaluate(_FIRST_PAINT)
+        tab.wait_for_timeout(2000 * slowdown)  # the browser itself is still starting
+        ready = timed(partial(tab.goto, visitor.address), visitor.wait_until_ready)
+        first_paint = tab.evaluate(_FIRST_PAINT), math.nan
         visitor.invent("x")
         keystrokes, downloads = [], []
         for formula in FORMULAS:
-            keystrokes.append(tab.evaluate(_TO_GRAPH, ["#formula", formula]))
-            downloads.append(_seconds(lambda: visitor.download("Download project", "invent")))
+            keystrokes.append(timed(partial(tab.evaluate, _TO_GRAPH, ["#formula", formula])))
+            downloads.append(timed(partial(visitor.download, "Download project", "invent")))
         visitor.invent("remoid")
-        slides = [tab.evaluate(_TO_GRAPH, ["#slider-1", k]) for k in (0.5, 0.6, 0.7)]
+        slides = [timed(partial(tab.evaluate, _TO_GRAPH, ["#slider-1", k])) for k in SETTINGS]
         visitor.invent(FORMULAS[0])
         visitor.go_to("Race")
-        race = _seconds(lambda: (visitor.button("Start the race").click(), visitor.finish("race")))
+        race = timed(visitor.button("Start the race").click, partial(visitor.finish, "race"))
         visitor.sees("#verdict", "The verdict")
-    return [first_paint, ready, *map(statistics.median, (keystrokes, slides, downloads)), race]
+    return [first_paint, ready, *map(_medians, (keystrokes, slides, downloads)), race]
 
 
-def _seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
+def _medians(samples: list[Times]) -> Times:
+    seconds, cpu_seconds = zip(*samples, strict=True)
+    return statistics.median(seconds), statistics.median(cpu_seconds)
 
 
 @contextmanager
-def _slowed(browser: Browser, times: int) -> Iterator[None]:
-    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
-    # Playwright makes the browser the leader of a group, which its later processes join.
-    group = next(each["id"] for each in processes if each["type"] == "browser")
+def _slowed(group: int, times: int) -> Iterator[None]:
+    """Playwright makes the browser the leader of a group, which its later processes join."""
     is_over = threading.Event()
 
     def pause_by_turns() -> None:
@@ -106,10 +122,15 @@ def main(given: list[str]) -> int:
                 driver.chromium.launch(executable_path=require_browser()) as browser,
             ):
                 columns.append(measured(browser, page, slowdown))
-    rows = list(zip(LIMITS, *columns, LIMITS.values(), strict=True))
-    print_table("Seconds", ("", "full speed", "four times slower", "at most"), rows)
+    rows = [
+        (what, seconds, "" if math.isnan(used) else used, slowed, limit)
+        for (what, limit), (seconds, used), (slowed, _) in zip(
+            LIMITS.items(), *columns, strict=True
+        )
+    ]
+    print_table("Seconds", ("", "on the clock", "processor", "four times slower", "at most"), rows)
     print(f"The page is {size / 1e6:.1f} MB, and may be {SIZE_LIMIT / 1e6:.0f}.")
-    return int(size > SIZE_LIMIT or any(seconds > limit for _, seconds, _, limit in rows))
+    return int(size > SIZE_LIMIT or any(seconds > limit for _, seconds, *_, limit in rows))
 
 
 if __name__ == "__main__":

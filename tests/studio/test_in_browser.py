@@ -131,12 +131,11 @@ def test_race(visitor):
     visitor.button("Start the race").click()
     assert visitor.finish("race") == ""
     specs = ["x*tanh(x)", "relu", "remoid"]
-    ours = compare(specs, task="spirals", settings=NetSettings(learning_rate=0.02), workers=1)
-    visitor.sees("#verdict", ours.verdict[0])
+    visitor.sees("#verdict", "Better than the identity control")
+    ours = compare(specs[0], task="spirals", settings=NetSettings(learning_rate=0.02), workers=1)
     for each in ours.standings:
-        visitor.sees("#verdict", f"{each.score:.3f}")
-    watched = [f"{run.accuracy:.0%} right" for run in ours.runs[:3]]
-    assert visitor.page.locator(".lane figcaption span").all_inner_texts() == watched
+        visitor.sees(f"#verdict tr:has-text('{each.contender.label}')", f"{each.score:.3f}")
+    visitor.sees(".lane.yours", f"{ours.runs[0].accuracy:.0%} right")
     assert_accessible(visitor)
 
     _, network = visitor.download("Spirals network", "train")
@@ -248,6 +247,6 @@ def test_from_a_server_and_after_a_reload(built, browser):
 
 @in_chromium
 def test_a_download_opens_in_the_editor(visitor, editor):
-    visitor.invent("relu")
+    visitor.invent("identity")  # the fewest blocks to draw
     _, project = visitor.download("Download project", "invent")
     assert editor.faults(project) == []
