@@ -134,6 +134,10 @@ def test_a_note_names_the_action_that_never_came(run):
     assert "--key space never" in run(archive, "--key", "space", "--until", "n>9").stderr
 
 
+def test_a_decimal_comma_in_place_of_a_zero_gets_a_note(run):
+    assert "counts as 0" in run(project(n.set(x * 2)), "--set", "x=0,5").stderr
+
+
 def test_a_timer_hat_sees_the_time_of_the_frame_before(vm):
     ticks = b.repeat(30, block("sensing_resettimer"), n.change(1), block("control_wait", 0))
     alarm = Script(block("event_whengreaterthan", "TIMER", 0.01), stack(b.say(n)))

@@ -146,6 +146,16 @@ def test_budget_and_timeout_stop_a_loop(warp, slow):
         player.run(RunOptions(call="spin", timeout=0.05))
 
 
+def test_a_timeout_stops_long_searches_in_python_too():
+    search = b.forever(n.change(1), x.set(block("data_itemnumoflist", "b", items)))
+    player = Player(
+        project(*without_refresh(search), lists={"items": ["a"] * 50_000}), native=False
+    )
+    with pytest.raises(RunTimeout):
+        player.run(RunOptions(timeout=0.05))
+    assert float(player.target("Cat").get("n")) < 100
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such timer")
 def test_ctrl_c_stops_a_loop_and_keeps_its_work():
     player = Player(project(b.define(FAST, b.repeat(x, n.change(1)))), native=True)

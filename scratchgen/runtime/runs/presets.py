@@ -7,7 +7,7 @@ from scratchgen.program.ir import Node, Op, inputs, nodes
 from scratchgen.program.symbols import Place, Routine, started_by
 from scratchgen.runtime import rules
 from scratchgen.runtime.engine import Engine
-from scratchgen.runtime.runs.user_input import refuse_mistyped_number
+from scratchgen.runtime.runs.user_input import is_mistyped_number, refuse_mistyped_number
 from scratchgen.runtime.vm import values
 from scratchgen.scratch.cast import parse_number, to_number, to_text
 from scratchgen.scratch.tree import Value
@@ -37,11 +37,13 @@ class Preset:
 
     def replaces(self, value: Value) -> None:
         """Text in place of a number is most likely a slip."""
-        if to_number(value) and isinstance(self._given, str) and parse_number(self._given) is None:
-            refuse_mistyped_number(self._given)
-            self._note(
-                f"'{self._given}' is not a number, so '{self._place.name}' counts as 0 in sums."
-            )
+        given = self._given
+        if not isinstance(given, str) or parse_number(given) is not None:
+            return
+        if to_number(value):  # a 0 says little: every new variable holds one
+            refuse_mistyped_number(given)
+        if to_number(value) or is_mistyped_number(given):
+            self._note(f"'{given}' is not a number, so '{self._place.name}' counts as 0 in sums.")
 
     def guard(self, routine: Routine, write: Node, operand: Value) -> Value:
         """`operand` is the literal that a variable is set to, or the index that is overwritten."""

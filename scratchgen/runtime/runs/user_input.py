@@ -19,6 +19,7 @@ _SIGNS: dict[str, Callable[[int, int], bool]] = {
     "!=": operator.ne, "≠": operator.ne, "==": operator.eq, "=": operator.eq,
     ">": operator.gt, "<": operator.lt,
 }  # fmt: skip
+_MISTYPED_NUMBER = re.compile(r"\s*(-?[\d.]+[,/][\d.]*|−[\d.]+)\s*")
 _COMPARISON = re.compile(rf"(.*?[^<>=!])({'|'.join(_SIGNS)})([^<>=]+)", re.DOTALL)
 
 
@@ -95,7 +96,11 @@ def _arguments(proccode: str, words: list[str]) -> list[Value] | None:
     return None if words else arguments
 
 
-def refuse_mistyped_number(value: Value) -> None:
+def is_mistyped_number(value: Value) -> bool:
     """Scratch would take these for text, which counts as 0."""
-    if isinstance(value, str) and re.fullmatch(r"\s*(-?[\d.]+[,/][\d.]*|−[\d.]+)\s*", value):
+    return isinstance(value, str) and bool(_MISTYPED_NUMBER.fullmatch(value))
+
+
+def refuse_mistyped_number(value: Value) -> None:
+    if is_mistyped_number(value):
         raise InputError(f"Scratch does not read '{value}' as a number. Write it as in -0.5.")

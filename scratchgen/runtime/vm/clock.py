@@ -89,6 +89,9 @@ class Clock:
     def enforce_limits(self) -> None:
         if self.steps.cell_contents > self.last_step:
             raise BudgetError(f"The block did not finish within {self._budget:,} steps.")
+        self.enforce_deadline()
+
+    def enforce_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise RunTimeout("The time ran out before the project finished.")
 

@@ -1,6 +1,7 @@
 """Prints each plan when it is first needed, and binds it to one sprite's variables."""
 
 from collections.abc import Callable
+from functools import partial
 from types import CellType, FunctionType
 from typing import Any, TypeAlias
 
@@ -24,6 +25,7 @@ class Linker:
         self.compiled: dict[Plan, Compiled] = {}
         self._world, self._printer = world, printer
         self._namespace: dict[str, Any] = {"__builtins__": _BUILTINS, **shortcuts.NAMES}
+        self._namespace["find"] = partial(shortcuts.find, world.clock)
 
     def function(self, actor: Actor, plan: Plan) -> Callable[..., Any]:
         if plan not in actor.bindings:

@@ -15,6 +15,7 @@ from scratchgen.program.symbols import Place
 from scratchgen.runtime import rules
 from scratchgen.runtime.passes.plan import Flow
 from scratchgen.runtime.vm import values
+from scratchgen.runtime.vm.clock import Clock
 from scratchgen.runtime.vm.texts import LONG_TEXT
 from scratchgen.scratch import cast
 from scratchgen.scratch.effects import LIST_LIMIT, Kind
@@ -60,6 +61,7 @@ _AS_THEY_ARE: dict[Operation, str] = {
     Op.MODULO: "({0} % {1} if {0} > 0.0 < {1} else modulo({0}, {1}))",
     Op.LETTER: "({1}[floor({0}) - 1] if {0} >= 1.0 else '')",
 }
+_LONG_LIST = 1000
 _READS = (Op.READ, Op.ITEM)
 _ORDINARY = Kind.DOUBLE | Kind.BOOLEAN
 
@@ -68,7 +70,9 @@ def _miss() -> None:
     raise ArithmeticError
 
 
-def _find(items: values.Items, wanted: Value) -> float:
+def find(clock: Clock, items: values.Items, wanted: Value) -> float:
+    if len(items) > _LONG_LIST:  # the next look at the wall clock may be many searches away
+        clock.enforce_deadline()
     wanted = values.held(wanted)
     for place, found in enumerate(items[1:], 1):
         are_numbers = isinstance(found, float) and isinstance(wanted, float)
@@ -77,11 +81,10 @@ def _find(items: values.Items, wanted: Value) -> float:
     return 0.0
 
 
-# The names that the templates use.
+# The names that the templates use, but for `find`, which needs a clock.
 NAMES: dict[str, Any] = {
     "MISSES": MISSES,
     "miss": _miss,
-    "find": _find,
     "fold_case": cast.fold_case,
     **{name: getattr(math, name) for name in ("floor", "sqrt")},
     **{name: getattr(rules, name) for name in ("equal", "modulo", "number", "rounded")},
