@@ -42,6 +42,8 @@ def command(
       scratchgen show softmax 2 1 0
       scratchgen show rmsnorm --python
     """
+    if any(text.count(",") > 1 or text.endswith(",") or "[" in text for text in inputs):
+        raise click.UsageError("Put only spaces between the numbers, as in 2 1 0.5")
     xs = [number(text) for text in inputs]
     if python and xs:
         raise click.UsageError("--python prints no values: leave out the numbers.")

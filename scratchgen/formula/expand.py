@@ -10,6 +10,9 @@ from scratchgen.formula.nodes import (
     Name,
     Node,
     Number,
+    Op,
+    is_op,
+    op,
     rewrite,
     substitute,
     walk,
@@ -23,11 +26,24 @@ def expand(formula: Node, *, computed: bool = False) -> Node:
     """The formula with every call opened, into its `computed as` form if that is asked for."""
     try:
         expanded = rewrite(
-            formula, lambda node: _opened(node, computed) if isinstance(node, Call) else node
+            formula,
+            lambda node: _opened(node, computed) if isinstance(node, Call) else _kept_from_0(node),
         )
     except RecursionError:
         raise InputError(TOO_DEEP) from None
     return within_limit(expanded)
+
+
+def _kept_from_0(node: Node) -> Node:
+    """1 - sigmoid(u) rounds to 0 in any precision. Where 0 is fatal, it becomes sigmoid(-u)."""
+    if is_op(node, "ln", "log10", "/"):
+        *others, last = node.children
+        match last:
+            case Op("-", (Number(1), Op("/", (Number(1), Op("+", (Number(1), small)))))):
+                match small:
+                    case Op("exp", (u,)) | Op("^", (Op("e"), u)):
+                        return node.with_children((*others, 1 / (1 + op("exp", -u))))
+    return node
 
 
 def derivative_of(definition: Definition, *, computed: bool = False) -> Node:

@@ -27,7 +27,7 @@ from scratchgen.formula.nodes import (
     is_op,
     op,
 )
-from scratchgen.formula.printer import LONGEST
+from scratchgen.formula.printer import LONGEST, formula_text
 from scratchgen.formula.scope import CATALOGUE, Scope
 from scratchgen.formula.statements import Statement
 from scratchgen.support.errors import InputError, did_you_mean
@@ -297,7 +297,8 @@ class Resolver:
         is_own = definition and not definition.in_catalogue
         if self._is_code and builtin in functions.IN_PYTHON and not is_own:
             written, definition = functions.IN_PYTHON[builtin], None
-        if self._has_vectors and not is_own and (definition or builtin in _OF_A_VECTOR):
+        is_whole = builtin in _OF_A_VECTOR or builtin in functions.OF_VECTORS
+        if self._has_vectors and not is_own and (definition or is_whole):
             arguments = self._without_axis(name, builtin, definition, arguments)
         if definition:
             return self._use(tree, name, definition, primes, arguments)
@@ -347,11 +348,11 @@ class Resolver:
     def _without_axis(
         self, name: Token, builtin: str, definition: Definition | None, arguments: list[ParseTree]
     ) -> list[ParseTree]:
-        """Less `dim=-1` and the like. The 0 of `np.max(v, 0)` is an axis too."""
+        """Less `dim=-1` and the like. The 0 of `np.max(v, 0)` is an axis too, but not norm's."""
         keywords = ((keyword_argument(each) or ("",))[0] for each in arguments)
         named = zip(keywords, arguments, strict=True)
         kept = [each for keyword, each in named if keyword not in functions.AXIS_OPTIONS]
-        is_whole = definition.takes_vector if definition else name.lower() == builtin
+        is_whole = definition.takes_vector if definition else name.lower() == builtin != "norm"
         if is_whole and self._owner(name) not in (None, CATALOGUE) and len(kept) == 2:
             return kept[:1] if self._text(kept[1]) in ("0", "1", "-1") else kept
         return kept
@@ -369,14 +370,29 @@ class Resolver:
                     name, "Items are counted from 1, as in Scratch: v[1] is the first."
                 )
             return op("item", vector, *numbers) if numbers else vector
-        if builtin not in _OF_A_VECTOR:
+        if self._has_vectors and builtin in functions.SPREADS and arguments:
+            raise self._which_spread(name, formula_text(self._node(arguments[0])))
+        written = functions.OF_VECTORS.get(builtin) if self._has_vectors else None
+        if builtin not in _OF_A_VECTOR and not written:
             return None
         nodes = [self._node(each) for each in arguments]
+        if written:
+            count = functions.argument_count(written)
+            if len(nodes) != count or not all(each.is_vector for each in nodes):
+                raise self.error(name, f"{name} takes {('one vector', 'two vectors')[count - 1]}.")
+            return self._printable(arguments[0], _filled_in(written, nodes, Scope()))
         if len(nodes) == 1 and nodes[0].is_vector:
             return op(_OF_A_VECTOR[builtin], *nodes)
         if builtin in FUNCTIONS and (len(nodes) != 1 or self._owner(name) is None):
             return None
         raise self._needs_vector(name)
+
+    def _which_spread(self, name: Token, vector: str) -> InputError:
+        squares = f"(({vector} - mean({vector}))^2)"
+        spreads = f"mean{squares}", f"(sum{squares} / (len({vector}) - 1))"
+        first, second = map(functions.SPREADS[name.lower()].format, spreads)
+        choices = f"Write {first} for NumPy's, or {second} for PyTorch's."
+        return self.error(name, f"'{name}' means different things. {choices}")
 
     def _needs_vector(self, name: Token) -> InputError:
         example = "" if self._has_vectors else f", as in f(v[]) = v * {name}(v)"

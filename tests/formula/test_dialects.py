@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 
@@ -182,6 +183,20 @@ def test_a_library_function_is_not_the_users_of_that_name(call):
 def test_a_vector_has_one_axis(typed, plain):
     found, expected = (vector_function(f"f(v[]) = {each}") for each in (typed, plain))
     assert found.definition.function.plain is expected.definition.function.plain
+
+
+def test_numbers_made_of_a_vector():
+    def value(typed):
+        return vector_function(f"f(v[]) = {typed}").f([3, 4])
+
+    found = map(value, ("len(v)", "v.norm()", "np.dot(v, v)", "torch.logsumexp(v, 0)"))
+    assert list(found) == pytest.approx([2, 5, 25, math.log(math.exp(3) + math.exp(4))])
+    with pytest.raises(InputError, match="one vector"):
+        value("v.norm(1)")
+    with pytest.raises(InputError) as refusal:
+        value("v.var()")
+    readings = re.search("Write (.*) for NumPy's, or (.*) for", str(refusal.value)).groups()
+    assert [value(each) for each in readings] == [0.25, 0.5]
 
 
 def test_a_file_can_be_one_bare_formula(tmp_path):

@@ -37,6 +37,12 @@ WRITTEN_OUT = {
     "sind": "sin(a * pi / 180)", "cosd": "cos(a * pi / 180)", "tand": "tan(a * pi / 180)",
     "asind": "asin(a) * 180 / pi", "acosd": "acos(a) * 180 / pi", "atand": "atan(a) * 180 / pi",
 }  # fmt: skip
+# These give one number for a vector.
+OF_VECTORS = {
+    "len": "sum(1 + 0 * a)", "length": "sum(1 + 0 * a)", "norm": "sqrt(sum(a^2))",
+    "logsumexp": "ln(sum(e^a))", "dot": "sum(a * b)",
+}  # fmt: skip
+SPREADS = {"var": "{}", "std": "sqrt({})"}
 # What these names mean in Python, where halves round to even and sinc is scaled.
 IN_PYTHON = {
     "log": "ln(a)",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scratchgen.support.errors import InputError
-from scratchgen.support.tables import read_table
+from scratchgen.support.tables import looks_like_number, read_table
 
 
 def read_weights(path: Path, height: int, width: int) -> list[list[float]]:
@@ -12,6 +12,8 @@ def read_weights(path: Path, height: int, width: int) -> list[list[float]]:
     table = read_table(path)
     columns = {column: table.numbers(column) for column in range(table.width)}
     if table.width > 1 and columns[0] is None:
+        if any(looks_like_number(row[0]) for row in table.records.values()):
+            raise InputError(f"The first column of {path} holds both numbers and words.")
         del columns[0]
     headings = [name.lower() for name in table.names or ()]
     if (bias := next((n for n in columns if headings[n : n + 1] == ["bias"]), None)) is not None:

@@ -119,12 +119,33 @@ def test_weights_as_spreadsheets_save_them(tmp_path, text, bias):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("1,2\n3,4\n5,6", "transpose"), ("1,2,3\n4,,6", "Row 2"), ("1,2,3", "1 row of 3 numbers")],
+    [
+        ("1,2\n3,4\n5,6", "transpose"),
+        ("5,2,3,4\nl,6,7,8", "numbers and words"),
+        ("1,2,3\n4,,6", "Row 2"),
+        ("1,2,3", "1 row of 3 numbers"),
+    ],
 )
 def test_weights_that_do_not_fit(tmp_path, text, words):
     (tmp_path / "w.csv").write_text(text)
     command = ("build", "d.sb3", "-a", "dense(inputs=3, outputs=2)", "--weights", "w.csv")
     assert words in scratchgen(*command, status=2).stderr
+
+
+def test_a_textbook_loss_holds_at_extreme_scores():
+    loss = "f(v[], y[]) = -sum(y * ln(sigmoid(v)) + (1 - y) * ln(1 - sigmoid(v))) / len(v)"
+    scratchgen("build", "f.sprite3", "-a", loss)
+    sprite = Player("f.sprite3").targets[-1]
+    sprite.set_list("f input", [1000, -1000, 1000, 40])
+    sprite.set_list("f y", [0, 1, 1, 0])
+    sprite.call("f forward")
+    sprite.call("f backward")
+    assert sprite.get("f result") == pytest.approx(510)
+    assert sprite.get_list("f input gradient") == pytest.approx([0.25, -0.25, 0, 0.25])
+
+
+def test_show_asks_for_spaces_between_items():
+    assert "only spaces" in scratchgen("show", "softmax", "1,2,3", status=2).stderr
 
 
 def test_statements_on_variables_and_from_the_output():
