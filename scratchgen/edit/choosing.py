@@ -48,7 +48,8 @@ class Choice:
         if self.has_all:
             return True
         if label.seen:
-            return label.seen.neuron in self.neurons
+            is_unknown = label.curve is None and label.layers <= self.layers
+            return None if is_unknown else label.seen.neuron in self.neurons
         if not (label.curve and any(label.curve.is_like(each) for each in self.curves)):
             return False
         if not self.neurons:
@@ -90,6 +91,8 @@ def _choose_neurons(survey: Survey, recorded: Recorded, choice: Choice) -> None:
         for fragment, label in activations(survey)
         if label.seen and wishes.allow([fragment.routine, *(each for each, _ in label.path)])
     }.union(*(neurons for each, neurons in through.items() if wishes.allow([each])))
+    if not (wishes.blocks or wishes.sprite):
+        wanted = set(survey.curves)
     deepest = recorded.deepest
     hidden = {each for each in wanted if each.depth < deepest}
     is_shallow = all(each.depth >= deepest for each in recorded.neurons)

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from scratchgen.program.ir import Node, Op, inputs, nodes
+from scratchgen.program.ir import Node, Op, inputs, nodes, read
 from scratchgen.program.loaded import Program
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import CASTS, Term, Terms
@@ -22,6 +22,8 @@ _MOST_HELD, _LONGEST_FOLLOWED = 400, 600
 
 # By target: a variable, (a list's contents, an index), ("added", a list), or `Op.RETURN`.
 State = dict[Hashable, Term]
+# In a script, one variable or list is this function of another, item for item.
+Links = Mapping[tuple[Routine | None, Place], tuple[Place, Term]]
 _ERA = "era"  # another one makes every variable unknown again
 
 
@@ -62,8 +64,9 @@ class Line:
 class Symbolic:
     """`settings` are variables to be taken as constants."""
 
-    def __init__(self, program: Program, settings: Mapping[Place, Value]) -> None:
-        self._program, self._settings = program, settings
+    def __init__(self, program: Program, settings: Mapping[Place, Value], links: Links) -> None:
+        self._program, self._settings, self._links = program, settings, links
+        self._reader: Routine | None = None
         self.term = Terms()
         self._lines: dict[Routine, dict[str | None, Line]] = {}
         self._size = cache(self._followed_size)
@@ -71,7 +74,7 @@ class Symbolic:
     def lines(self, routine: Routine) -> dict[str | None, Line]:
         """By block id, in the order of reading."""
         if routine not in self._lines:
-            self._lines[routine] = {}
+            self._lines[routine], self._reader = {}, routine
             state: State = {_ERA: Term(Op.BLOCK)}
             state.update((each, Term(Op.READ, place=each)) for each in routine.parameters)
             self._note(routine, self._program.bodies[routine], state, None)
@@ -83,6 +86,7 @@ class Symbolic:
     def after(self, lines: Sequence[Line]) -> State:
         """Once these have run, one after another."""
         state = {k: v for k, v in lines[0].before.items() if not _is_event(k)}
+        self._reader = lines[0].routine
         self._run([each.node for each in lines], state)
         return state
 
@@ -99,6 +103,7 @@ class Symbolic:
 
     def value_at(self, line: Line, node: Node) -> Term:
         """What an expression would be, just before a line."""
+        self._reader = line.routine
         return self._value(node, dict(line.before))
 
     def value_in(self, line: Line, tree: Expression) -> Term | None:
@@ -106,7 +111,7 @@ class Symbolic:
         if isinstance(tree, Block):
             return line.reporters.get(tree.id)
         place = line.routine.place(tree)
-        return self.held(line.before, place) if place else None
+        return line.values.get(read(place)) if place else None
 
     def _note(self, routine: Routine, body: Node, state: State, parent: Line | None) -> list[Line]:
         stack: list[Line] = []
@@ -225,6 +230,11 @@ class Symbolic:
             term = Term(Op.BLOCK)
         else:
             term = self.term(op, *operands, data=place)
+        if op in (Op.READ, Op.ITEM) and (link := self._links.get((self._reader, place))):
+            source, function = link
+            target = (self.held(state, source), operands[0]) if operands else source
+            if term.place is place and function.root:
+                term = self.term.substituted(function, {function.root: self.held(state, target)})
         if line:
             line.values[node] = term
             if node.block:

@@ -77,6 +77,15 @@ class Terms:
             term = self._made[key] = Term(op, args, data, place)
         return term
 
+    def substituted(self, term: Term, changed: dict[Term, Term]) -> Term:
+        """With other terms in the place of some of its parts."""
+        if term not in changed:
+            if term.place or not term.args:
+                return term
+            operands = (self.substituted(each, changed) for each in term.args)
+            changed[term] = self(term.op, *operands, data=term.data)
+        return changed[term]
+
 
 def uncast(node: Node) -> Node:
     while node.op in CASTS:

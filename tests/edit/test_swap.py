@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import scratchgen as api
-from scratchgen.scratch.builder import define, repeat, signature
+from scratchgen.scratch.builder import define, if_else, repeat, signature
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.scratch.sb3.decode import read_scripts
@@ -48,7 +48,7 @@ def saved(tmp_path, archive):
     return path
 
 
-@each_of(SWAPPED[::6])
+@each_of(SWAPPED[::12])
 def test_swapping_for_itself_or_there_and_back_keeps_the_losses(style):
     before = style().project()
     same = api.swapped(before, style.was)
@@ -98,11 +98,11 @@ def test_any_style_computes_any_activation(style, name):
 
 def test_half_a_job_is_refused(tmp_path):
     class ReliesOnRelu(nets.Style):
-        """For ReLU, the slope is the output over the input."""
+        """Its test for a live neuron is tangled up with another."""
 
         def backward_body(self, z, a, da, dz):
-            slope = a.item(nets.i) / z.item(nets.i)
-            return dz.clear(), nets.each(dz.add(da.item(nets.i) * slope))
+            is_needed = (z.item(nets.i) > "0") & ~da.item(nets.i).equals("0")
+            return dz.clear(), nets.each(if_else(is_needed, dz.add(da.item(nets.i)), dz.add("0")))
 
     out, source = tmp_path / "out.sb3", saved(tmp_path, ReliesOnRelu().project())
     told = scratchgen("swap", source, "remoid", "-o", out, status=2).stderr

@@ -884,6 +884,77 @@ class DropsOutByAMask(TestsTheOutput):
         return super().forward(layer), each(a.replace(i, a.item(i) * List("keep").item(i)))
 
 
+class LeakAsAnArgument(OneValue):
+    was = "leaky_relu(slope=0.1)"
+
+    def value(self):
+        body = if_else(v > "0", r.set(v), r.set(v * argument("k")))
+        return lambda x: self.block("zip", body, arguments=["v", "k"])(x, "0.1")
+
+    def slope(self):
+        body = if_else(v > "0", u.set("1"), u.set(argument("k")))
+        return lambda x: self.block("zap", body, arguments=["v", "k"])(x, "0.1")
+
+
+class KindsInAList(OneValue):
+    """A list says which function each layer has."""
+
+    extra_lists = (("kinds", ["relu", "relu", "sigmoid"]),)
+    kind = Variable("kind")
+
+    def value(self):
+        relu = if_else(v > "0", r.set(v), r.set("0"))
+        return self.block(
+            "zip", if_else(self.kind.equals("relu"), relu, r.set(sigmoid(v))), arguments=["v"]
+        )
+
+    def slope(self):
+        body = if_else(self.kind.equals("relu"), u.set(v > "0"), u.set(v * ("1" - v)))
+        return self.block("zap", body, arguments=["v"])
+
+    given = OneValueFromOutputs.given
+
+    def forward(self, layer):
+        return self.kind.set(List("kinds").item(layer.number)), super().forward(layer)
+
+    def backward(self, layer):
+        return self.kind.set(List("kinds").item(layer.number)), super().backward(layer)
+
+    output, output_backward = forward, backward
+
+
+class SkipsALoopForDeadNeurons(Style):
+    def backward_body(self, z, a, da, dz):
+        halves = each(t.change(da.item(i) / "2"), count="2", index=j)
+        return dz.clear(), each(t.set("0"), if_(a.item(i) > "0", halves), dz.add(t))
+
+
+class CountsInBothBranches(Style):
+    def forward_body(self, z, a, da, dz):
+        on, off = (a.add(z.item(i)), i.change("1")), (a.add("0"), i.change("1"))
+        return a.clear(), i.set("1"), repeat(WIDTH, if_else(z.item(i) > "0", on, off))
+
+    def backward_body(self, z, a, da, dz):
+        on, off = (dz.add(da.item(i)), i.change("1")), (dz.add("0"), i.change("1"))
+        return dz.clear(), i.set("1"), repeat(WIDTH, if_else(a.item(i) > "0", on, off))
+
+
+class OutputOverInput(Style):
+    def backward_body(self, z, a, da, dz):
+        return dz.clear(), each(dz.add(da.item(i) * (a.item(i) / z.item(i))))
+
+
+class SiluFromBoth(Style):
+    was = "silu"
+
+    def forward_body(self, z, a, da, dz):
+        return a.clear(), each(a.add(z.item(i) * sigmoid(z.item(i))))
+
+    def backward_body(self, z, a, da, dz):
+        y = a.item(i)
+        return dz.clear(), each(dz.add(da.item(i) * (y + sigmoid(z.item(i)) * ("1" - y))))
+
+
 class Unactivated(Style):
     """Waits for `add`: it calls blocks that it does not have yet."""
 

@@ -159,7 +159,9 @@ class FragmentFinder:
             for each in (factor.tree.inputs.get(name, Literal("")) for name in ("NUM1", "NUM2"))
         )
         for shared in (each for each in one if each in other):
-            term = self._with(whole, {shared: self._symbolic.term(Op.CONSTANT, data=1.0)})
+            term = self._symbolic.term.substituted(
+                whole, {shared: self._symbolic.term(Op.CONSTANT, data=1.0)}
+            )
             if term.root and not term.is_straight:
                 own = (factor,)
                 yield Fragment(
@@ -204,24 +206,21 @@ class FragmentFinder:
             return
         zero, one, two = (self._symbolic.term(Op.CONSTANT, data=float(n)) for n in range(3))
         if others == [old]:
-            yield from ((self._with(term, {old: guess}), None, True) for guess in (zero, root))
+            yield from (
+                (self._symbolic.term.substituted(term, {old: guess}), None, True)
+                for guess in (zero, root)
+            )
         gradients = [each for each in others if each is not old] or others
         once, twice = (
-            self._with(term, dict.fromkeys(others, zero) | dict.fromkeys(gradients, each))
+            self._symbolic.term.substituted(
+                term, dict.fromkeys(others, zero) | dict.fromkeys(gradients, each)
+            )
             for each in (one, two)
         )
         if ratio(table_of(twice, {root: XS}), table_of(once, {root: XS})) not in (None, 1.0):
             yield once, gradients[0], False
         elif others != [old]:
             yield None, None, False
-
-    def _with(self, term: Term, changed: dict[Term, Term]) -> Term:
-        if term not in changed:
-            if term.place or not term.args:
-                return term
-            operands = (self._with(each, changed) for each in term.args)
-            changed[term] = self._symbolic.term(term.op, *operands, data=term.data)
-        return changed[term]
 
 
 def _gate(first: Line, root: Term) -> tuple[Line, ...]:

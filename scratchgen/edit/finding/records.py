@@ -59,7 +59,11 @@ def _is_right(routine: Routine, record: Record) -> bool:
     activation, names, sprite = record.activation, record.names, routine.sprite
     if activation.span:
         return True
-    stage = [] if sprite is sprite.stage else [sprite.stage.stored | {"isStage": True}]
+    tables = {  # with what a sprite file only borrows from the Stage
+        table: {e.id: [e.name, empty] for e in sprite.stage.places if e.id and e.is_list is is_list}
+        for table, is_list, empty in (("variables", False, 0), ("lists", True, ()))
+    }
+    stage = [] if sprite is sprite.stage else [sprite.stage.stored | tables | {"isStage": True}]
     player = Player(excerpt(stage, sprite.stored, [routine.script.hat.id or ""]))
     target = player.targets[-1]
     given: dict[str, Value] = {

@@ -12,7 +12,7 @@ from scratchgen.edit.finding.records import intact_record
 from scratchgen.program import Program
 from scratchgen.program.calls import reachable
 from scratchgen.program.ir import Node, Op, nodes
-from scratchgen.program.symbolic import WRITES, Line, Symbolic, fixed_variables
+from scratchgen.program.symbolic import WRITES, Line, Links, Symbolic, fixed_variables
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import Term, uncast
 from scratchgen.scratch.tree import Value
@@ -27,10 +27,12 @@ class Origin(NamedTuple):
 
 
 class Scripts:
-    def __init__(self, program: Program, settings: Mapping[Place, Value]) -> None:
+    def __init__(
+        self, program: Program, settings: Mapping[Place, Value], links: Links | None = None
+    ) -> None:
         self.program = program
         self.is_dedicated = cache(self._is_dedicated)
-        self.symbolic = Symbolic(program, fixed_variables(program) | dict(settings))
+        self.symbolic = Symbolic(program, fixed_variables(program) | dict(settings), links or {})
         self.records = {e: r for e in program.bodies if (r := intact_record(program, e))}
         hats = [each for each in program.bodies if not each.is_custom_block]
         self.in_use = set(program.calls.reachable(*hats))
