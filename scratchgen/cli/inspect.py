@@ -34,8 +34,8 @@ def command(project: str, as_json: bool, options: RunOptions) -> None:
     for each in findings:
         click.echo(f"'{each.block}' in '{each.sprite}': {_what(each)}")
         click.echo(f"    reads {' and '.join(each.reads)}, writes {each.writes}")
-    if not found.findings:
-        click.echo("No custom block computes an activation by itself.")
+    if not findings:
+        click.echo("No custom block computes an activation, and none was found among other blocks.")
     if found.wrong:
         names = listing([f"'{each}'" for each in found.wrong[:6]])
         click.echo(

@@ -220,7 +220,11 @@ def _nothing_found(survey: Survey) -> InputError:
             "No block computes an activation of the catalogue. To swap another function, name "
             f'its block, as in --block "{title(unknown[0])}".'
         )
-    return Refusal("No activation was found." + f"\n{UNWATCHED}" * (not survey.recorded))
+    may_be_hidden = survey.scripts.has_products and not survey.recorded
+    return Refusal(
+        "No custom block computes an activation, and there is none among other blocks."
+        + f"\n{UNWATCHED}" * may_be_hidden
+    )
 
 
 def _leftovers(whole: Plan) -> Iterator[str]:

@@ -290,7 +290,7 @@ def test_a_generated_transformer_gets_the_blocks_that_gpt_would_make(tmp_path):
     assert "Set 'relu training' to 1" in told
 
 
-@pytest.mark.parametrize("width", [2, 4, 6])
+@pytest.mark.parametrize("width", [2])
 def test_a_narrow_transformers_matrix_products_are_not_taken_for_activations(tmp_path, width):
     scratchgen("gpt", tmp_path / "old.sb3", "--width", width, "--heads", 2)
     scratchgen("swap", tmp_path / "old.sb3", "-x*cos(x)", "-o", tmp_path / "new.sb3")

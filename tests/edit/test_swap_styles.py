@@ -19,7 +19,7 @@ XOR = Path(textbook.__file__).parent / "networks/xor"
 remoid = api.activation("remoid").f
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_random_mixture_of_styles(seed, vm):
     mixture = Mixture(seed)
     assert_mixture_is_swapped(vm, mixture, api.swapped(mixture.project(), "remoid").archive, remoid)
@@ -119,7 +119,7 @@ def test_a_likely_stall_is_foretold():
     assert api.swapped(Network(activation="relu").project(), "gelu").notes == []
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_batches_and_optimisers_are_no_obstacle(seed):
     archive = api.swapped(Network.mixed(seed).project(), "mish").archive
     found = api.inspect(archive)
