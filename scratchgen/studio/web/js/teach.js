@@ -3,6 +3,8 @@
 import { controls, download, element, job } from "studio/page.js";
 import { starts, work } from "studio/work.js";
 
+const SHEET_WIDTH = 820; // pixels, with a margin
+
 const paper = element("#paper", HTMLIFrameElement);
 
 /** @type {Record<string, string>} The handouts and the answers, each a whole page. */
@@ -12,6 +14,16 @@ const chosenCopy = () => element("#copies :checked", HTMLInputElement).value;
 
 function showCopy() {
   paper.srcdoc = copies[chosenCopy()];
+}
+
+/** On a narrow screen the whole width of the sheet shows. What is printed keeps its size. */
+function fitSheet() {
+  const inside = paper.contentDocument;
+  if (!inside?.head || !paper.clientWidth) return;
+  const fit =
+    inside.querySelector("#fit") ?? inside.head.appendChild(inside.createElement("style"));
+  fit.id = "fit";
+  fit.textContent = `@media screen { body { zoom: ${Math.min(1, paper.clientWidth / SHEET_WIDTH)} } }`;
 }
 
 async function makeHandouts() {
@@ -42,6 +54,8 @@ function keepTyping() {
 
 export function startTeach() {
   starts(element("#make-handouts"), makeHandouts);
+  paper.addEventListener("load", fitSheet);
+  new ResizeObserver(fitSheet).observe(paper);
   element("#copies").addEventListener("change", showCopy);
   element("#print").addEventListener("click", () => paper.contentWindow?.print());
   element("#save-handouts").addEventListener("click", () =>
