@@ -134,4 +134,5 @@ def main(given: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the browser could stay paused
     sys.exit(main(sys.argv[1:]))
