@@ -2,8 +2,8 @@
 from .building.activation_file import Built as Built
 from .building.activation_file import build as build
 from .building.activation_file import compile_archive as compile_archive
-from .classroom.handout.writing import handout as handout
-from .classroom.handout.writing import handout_html as handout_html
+from .classroom.handout.make_handout import handout as handout
+from .classroom.handout.make_handout import handout_html as handout_html
 from .classroom.plot import plot as plot
 from .classroom.plot import plot_svg as plot_svg
 from .compiler.driver import blocks_text as blocks_text

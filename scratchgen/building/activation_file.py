@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scratchgen.building.list_test import LIST_MISMATCH, LIST_TEST, keeping, list_test
-from scratchgen.classroom.graphing.project import graphing_project
-from scratchgen.classroom.ranges import range_where_needed
+from scratchgen.classroom.graphing.stage_project import graphing_project
+from scratchgen.classroom.range_option import range_where_needed
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.driver import Progress, compile_functions, compiled_function
 from scratchgen.compiler.names import ROLES
@@ -18,8 +18,8 @@ from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.compiler.verify.verdict import BlockReport, examine
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.expected_values import truth_of
 from scratchgen.formula.lookup import Function, Span, Specs
-from scratchgen.formula.truth import truth_of
 from scratchgen.runtime import Player
 from scratchgen.scratch.builder import if_, when_flag_clicked
 from scratchgen.scratch.project import Costume, Monitor, Sprite, new_project, new_sprite_file

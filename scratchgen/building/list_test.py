@@ -10,9 +10,9 @@ from contextlib import suppress
 
 from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.formula.exact import Undefined
-from scratchgen.formula.truth import USUAL_SPAN
+from scratchgen.formula.expected_values import USUAL_SPAN
+from scratchgen.formula.vectors.check_inputs import ListFunction, VectorProbe, tolerance, trials_of
 from scratchgen.formula.vectors.function import INPUT
-from scratchgen.formula.vectors.trials import ListFunction, Trial, tolerance, trials_of
 from scratchgen.scratch.builder import define, if_, if_else, join, mathop, repeat, say, signature
 from scratchgen.scratch.tree import Block, List, Script, Stack, Statements, Variable, stack
 
@@ -74,7 +74,7 @@ def _tried(function: ListFunction) -> Statements:
     return keeping(list(dict.fromkeys([*held, *learnt])), body)
 
 
-def _trial(function: ListFunction) -> Trial:
+def _trial(function: ListFunction) -> VectorProbe:
     """On numbers that are easy to read, if the function has a value there."""
     usual = trials_of(function)[0]
     length = function.size or _SHOWN
@@ -88,7 +88,7 @@ def _trial(function: ListFunction) -> Trial:
     )
     values = {name: _repeated(tidy[name], count) for name, count in counts.items()}
     with suppress(Undefined):
-        if not (trial := Trial(function, values, random.Random(0), _PATTERN)).is_at_a_jump:
+        if not (trial := VectorProbe(function, values, random.Random(0), _PATTERN)).is_at_a_jump:
             return trial
     return usual
 
@@ -113,7 +113,7 @@ def _filled(place: Variable | List, items: Sequence[float]) -> Iterator[Block]:
         yield repeat(len(items) - period, place.add(place.item(place.length() - (period - 1))))
 
 
-def _expect(record: ListRecord, at: int, true: float, trial: Trial) -> Block:
+def _expect(record: ListRecord, at: int, true: float, trial: VectorProbe) -> Block:
     place = record.written
     got = place.item(at + 1) if isinstance(place, List) else place
     scale = max(1, abs(true), *map(abs, trial.values[INPUT.name]))

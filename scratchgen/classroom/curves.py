@@ -12,9 +12,9 @@ from scratchgen.charts.canvas import Point
 from scratchgen.charts.ticks import around, evenly
 from scratchgen.classroom.breaks import Break, Sampler
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.expected_values import USUAL_SPAN
 from scratchgen.formula.lookup import Span
 from scratchgen.formula.nodes import Node, Op, is_op, walk
-from scratchgen.formula.truth import USUAL_SPAN
 from scratchgen.support.errors import InputError
 
 # The colours of rml-neural's plots, dark enough to print.

@@ -27,7 +27,7 @@ _DOT, _LENS = 2.2, 27  # radii
 
 
 @dataclass(frozen=True)
-class Line:
+class LabelledCurve:
     curve: Curve
     label: str
     stroke: Stroke
@@ -48,8 +48,10 @@ def laid_out(
         for index, (each, colour) in enumerate(zip(graphs, PALETTE, strict=False)):
             # Each is thinner than the last, so that those which run together all stay in sight.
             thickness = 3.0 - 1.9 * index / (count - 1)
-            functions.append(Line(each.function, _label(each), Stroke(colour, thickness)))
-            derivatives.append(Line(each.derivative, "", Stroke(colour, thickness, _DASHES)))
+            functions.append(LabelledCurve(each.function, _label(each), Stroke(colour, thickness)))
+            derivatives.append(
+                LabelledCurve(each.derivative, "", Stroke(colour, thickness, _DASHES))
+            )
         overlay(canvas, graphs[0].span, functions, derivatives, blank=blank)
         return canvas
     width, height = width / columns, height / rows
@@ -64,19 +66,19 @@ def laid_out(
     return canvas
 
 
-def own_lines(graph: ActivationGraph) -> list[Line]:
+def own_lines(graph: ActivationGraph) -> list[LabelledCurve]:
     slope = "surrogate derivative" if graph.activation.is_surrogate else "derivative"
     return [
-        Line(graph.function, _label(graph), FUNCTION),
-        Line(graph.derivative, slope, _DERIVATIVE),
+        LabelledCurve(graph.function, _label(graph), FUNCTION),
+        LabelledCurve(graph.derivative, slope, _DERIVATIVE),
     ]
 
 
-def heights_of(lines: Sequence[Line]) -> Span:
+def heights_of(lines: Sequence[LabelledCurve]) -> Span:
     return y_range(line.curve.heights for line in lines)
 
 
-def under_key(canvas: Canvas, box: Box, lines: Sequence[Line]) -> Box:
+def under_key(canvas: Canvas, box: Box, lines: Sequence[LabelledCurve]) -> Box:
     """Name the lines at the top of the box. Gives what is left of it."""
     entries = [(line.label, line.stroke) for line in lines]
     used = canvas.key(entries, (box.left + _KEY_INDENT, box.top), box.width - _KEY_INDENT - 3)
@@ -86,8 +88,8 @@ def under_key(canvas: Canvas, box: Box, lines: Sequence[Line]) -> Box:
 def overlay(
     canvas: Canvas,
     xs: Span,
-    functions: Sequence[Line],
-    derivatives: Sequence[Line],
+    functions: Sequence[LabelledCurve],
+    derivatives: Sequence[LabelledCurve],
     *,
     blank: bool = False,
 ) -> None:
@@ -105,7 +107,7 @@ def panel(
     canvas: Canvas,
     box: Box,
     xs: Span,
-    lines: Sequence[Line],
+    lines: Sequence[LabelledCurve],
     ys: Span | None = None,
     y_ticks: Mapping[float, str] | None = None,
 ) -> Axes:
@@ -132,7 +134,7 @@ def _label(graph: ActivationGraph) -> str:
     return activation.formula if is_unnamed(activation) else activation.label
 
 
-def magnify_a_small_jump(axes: Axes, lines: Sequence[Line]) -> None:
+def magnify_a_small_jump(axes: Axes, lines: Sequence[LabelledCurve]) -> None:
     """Show the first jump whose dots hide each other, such as REMOID's, under a lens."""
     frame = axes.frame
     for jump in lines[0].curve.jumps:
@@ -147,7 +149,7 @@ def magnify_a_small_jump(axes: Axes, lines: Sequence[Line]) -> None:
             return
 
 
-def _room_near(point: Point, axes: Axes, lines: Sequence[Line]) -> Point | None:
+def _room_near(point: Point, axes: Axes, lines: Sequence[LabelledCurve]) -> Point | None:
     """The nearest place where a lens covers no curve."""
     box = axes.frame.box
     pieces = (piece for line in lines for piece in line.curve.pieces)

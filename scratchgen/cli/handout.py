@@ -63,7 +63,7 @@ def command(
     wanted = [*(catalogue_names() if everything else ()), *specs]
     if not wanted and lesson != "network":
         raise click.UsageError("Name an ACTIVATION for the lesson, or add --all.")
-    from scratchgen.classroom.handout.writing import handout  # --help need not wait for it
+    from scratchgen.classroom.handout.make_handout import handout  # --help need not wait for it
 
     path = handout(
         wanted,

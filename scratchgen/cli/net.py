@@ -7,7 +7,7 @@ import click
 
 from scratchgen.cli import common
 from scratchgen.cli.net_options import EXAMPLE_OPTIONS, NETWORK_OPTIONS
-from scratchgen.networks.net.mine import NAME as MINE
+from scratchgen.networks.net.editable_activation import NAME as MINE
 from scratchgen.networks.net.project import DEFAULTS, net
 from scratchgen.networks.net.settings import BATCH, RATES, NetSettings
 from scratchgen.support.errors import some_of

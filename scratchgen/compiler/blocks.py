@@ -21,7 +21,7 @@ from scratchgen.compiler.names import (
 from scratchgen.compiler.record import Record, comment
 from scratchgen.compiler.text_items import with_casts
 from scratchgen.compiler.vectors.blocks import learn_script, on_lists
-from scratchgen.compiler.vectors.forms import Form
+from scratchgen.compiler.vectors.candidates import Form
 from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Draw, Node, X, is_op, walk

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from scratchgen.compiler.joins import mended_at_joins
+from scratchgen.compiler.derivative_joins import mended_at_joins
 from scratchgen.compiler.optimise import fast_forms
+from scratchgen.compiler.overflow import repaired
 from scratchgen.compiler.primitives import with_exponentials, with_primitives
-from scratchgen.compiler.repairs import repaired
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Name, Node, Number, is_op, op, rewrite, substitute
 from scratchgen.formula.simplify import simplify

@@ -9,21 +9,21 @@ from typing import Any, TypeAlias, TypeVar, overload
 
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.candidates import list_forms, mended_forms, readable_forms
-from scratchgen.compiler.joins import mended_near
+from scratchgen.compiler.derivative_joins import mended_near
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, ROLES, SLOPES, Names, Role
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.vectors.blocks import DenseBlocks, ListBlocks, VectorBlocks
-from scratchgen.compiler.vectors.forms import Form, backward_forms, forward_forms
+from scratchgen.compiler.vectors.candidates import Form, backward_forms, forward_forms
 from scratchgen.compiler.vectors.guards import Guards
 from scratchgen.compiler.vectors.record import ListRecord, ListRole
 from scratchgen.compiler.verify.verdict import BlockReport, examine, examine_values
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.expected_values import truth_of
 from scratchgen.formula.lookup import Function
 from scratchgen.formula.nodes import Node
-from scratchgen.formula.truth import truth_of
+from scratchgen.formula.vectors.check_inputs import trials_of
 from scratchgen.formula.vectors.dense import DenseLayer
 from scratchgen.formula.vectors.function import VectorFunction
-from scratchgen.formula.vectors.trials import trials_of
 from scratchgen.runtime import Player
 from scratchgen.scratch.project import Sprite, new_sprite_file
 from scratchgen.scratch.render.scratchblocks import scratchblocks

@@ -17,7 +17,7 @@ from functools import cache
 from scratchgen.compiler.candidates import plain_list_form
 from scratchgen.compiler.driver import compiled, compiled_vector
 from scratchgen.compiler.primitives import with_erf
-from scratchgen.compiler.vectors.forms import GRADIENTS, LOSS_GRADIENT, OUTPUT, Form
+from scratchgen.compiler.vectors.candidates import GRADIENTS, LOSS_GRADIENT, OUTPUT, Form
 from scratchgen.compiler.vectors.hoisting import tidied
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Function

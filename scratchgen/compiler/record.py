@@ -12,11 +12,11 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from scratchgen.compiler.names import ON_LISTS, ROLES, UNBOUND, Binding, Names, Renamed, Role
+from scratchgen.formula.act_file import read_definitions
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.catalogue import catalogue, catalogue_with
 from scratchgen.formula.lookup import Function
 from scratchgen.formula.printer import source_text
-from scratchgen.formula.reader import read_definitions
 from scratchgen.formula.scope import Scope
 from scratchgen.formula.vectors.dense import DenseLayer
 from scratchgen.formula.vectors.function import VectorFunction, function_of

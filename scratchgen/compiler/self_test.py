@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from scratchgen.compiler.names import Names, Renamed
 from scratchgen.formula.activation import Activation
-from scratchgen.formula.truth import Truth, truth_of
+from scratchgen.formula.expected_values import Truth, truth_of
 from scratchgen.scratch.builder import argument, define, if_, if_else, join, mathop, say, signature
 from scratchgen.scratch.tree import Block, Script, Variable
 

@@ -1,10 +1,10 @@
 """What a recorded training step shows.
 
-| Stage                | Modules                                                         |
-|----------------------|-----------------------------------------------------------------|
-| What learns, when    | `revisions`, `weights`, `steps`, `unlearnt`, `untrained`        |
-| What depends on what | `gradients`, `flow`, `neurons`                                  |
-| Verdicts             | `optimiser`, `last_layer`, `fit`, `judging`, `training`         |
-| Causes               | `cases`, `slips`, `backward_slips`, `first_untrue`, `stalls`    |
-| What users get       | `problems`, `shares`, `diagnose`, `report`                      |
+| Stage | Modules |
+|---|---|
+| What learns, when | `incremented_cells`, `weights`, `steps`, `frozen_weights`, `no_updates` |
+| What depends on what | `gradients`, `flow`, `neurons` |
+| Verdicts | `optimiser`, `last_layer`, `update_fit`, `update_check`, `training` |
+| Causes | `weight_uses`, `update_mistakes`, `gradient_mistakes`, `first_wrong_gradient`, `stalls` |
+| What users get | `problems`, `script_costs`, `diagnose`, `report` |
 """

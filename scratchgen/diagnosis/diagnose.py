@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from scratchgen.diagnosis.judging import Judge
+from scratchgen.diagnosis.no_updates import untrained_network
 from scratchgen.diagnosis.problems import Problem, named, spots
-from scratchgen.diagnosis.shares import Share, find_shares
-from scratchgen.diagnosis.slips import find_slips
+from scratchgen.diagnosis.script_costs import Share, find_shares
 from scratchgen.diagnosis.stalls import find_stalls
-from scratchgen.diagnosis.training import Training, Weights, listed, watch_training
-from scratchgen.diagnosis.untrained import untrained_network
+from scratchgen.diagnosis.training import Training, WeightsVerdict, listed, watch_training
+from scratchgen.diagnosis.update_check import Judge
+from scratchgen.diagnosis.update_mistakes import find_slips
 from scratchgen.runtime import Console, RunOptions
 from scratchgen.runtime.backends.tape import Tape
 from scratchgen.runtime.recording import TURN_LIMIT
@@ -22,7 +22,7 @@ from scratchgen.support.python_limits import collector_paused
 class Diagnosis:
     steps: int = 0  # how many were recorded
     loss: str | None = None
-    weights: list[Weights] = field(default_factory=list)
+    weights: list[WeightsVerdict] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on what was tested, and how
     shares: list[Share] = field(default_factory=list)

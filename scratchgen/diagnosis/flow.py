@@ -12,7 +12,7 @@ _TRAINED, _MEASURES = 1, 2
 _MEASURING = ("ln", "log", "abs")
 
 
-class Flow:
+class Dependencies:
     """Lists are by time, with a last item for constants."""
 
     def __init__(self, entries: list[Entry], learners: Learners, steps: list[Step]) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Container, Iterable, Iterator
 from statistics import median
 from typing import Literal, NamedTuple
 
-from scratchgen.diagnosis.fit import is_near
-from scratchgen.diagnosis.flow import Flow
+from scratchgen.diagnosis.flow import Dependencies
 from scratchgen.diagnosis.gradients import ADD, SUBTRACT, is_literal, parents, slope_between
 from scratchgen.diagnosis.optimiser import Changes, Product
-from scratchgen.diagnosis.steps import Neuron, Step, Term
+from scratchgen.diagnosis.steps import Neuron, Step, WeightedInput
+from scratchgen.diagnosis.update_fit import is_near
 from scratchgen.runtime.backends.tape import Cell, Entry, origin
 
 UsualLoss = Literal["squared error", "cross-entropy"]
@@ -30,7 +30,7 @@ class Shares:
         self._step, self._changes, self._forward = step, changes, forward
         self._products: dict[Cell, list[Product]] = {}
 
-    def of(self, uses: list[Term], use: Term) -> list[Product]:
+    def of(self, uses: list[WeightedInput], use: WeightedInput) -> list[Product]:
         cell = use.weight.cell
         if cell not in self._products:
             update = self._step.updates.get(cell)
@@ -46,15 +46,17 @@ class Shares:
         ]
 
 
-def uses_by_weight(flow: Flow, neurons: Iterable[Neuron]) -> dict[Cell, list[Term]]:
-    uses: dict[Cell, list[Term]] = defaultdict(list)
+def uses_by_weight(
+    flow: Dependencies, neurons: Iterable[Neuron]
+) -> dict[Cell, list[WeightedInput]]:
+    uses: dict[Cell, list[WeightedInput]] = defaultdict(list)
     for neuron in neurons:
         for term in neuron.terms if flow.feeds[neuron.sum.time] else ():
             uses[term.weight.cell].append(term)
     return uses
 
 
-def without_input(factors: Iterable[Entry], term: Term) -> tuple[Entry, ...]:
+def without_input(factors: Iterable[Entry], term: WeightedInput) -> tuple[Entry, ...]:
     rest = list(factors)
     source = term.input and origin(term.input)
     if same := [each for each in rest if origin(each) is source]:
@@ -62,7 +64,9 @@ def without_input(factors: Iterable[Entry], term: Term) -> tuple[Entry, ...]:
     return tuple(rest)
 
 
-def seeds(flow: Flow, step: Step, changes: Changes, forward: Container[Entry]) -> Iterator[Seed]:
+def seeds(
+    flow: Dependencies, step: Step, changes: Changes, forward: Container[Entry]
+) -> Iterator[Seed]:
     last = [each for each in step.neurons if each.is_last]
     uses, shares = uses_by_weight(flow, last), Shares(step, changes, forward)
     for neuron in last:
@@ -77,12 +81,12 @@ def seeds(flow: Flow, step: Step, changes: Changes, forward: Container[Entry]) -
         yield Seed(neuron, median(guesses or [0.0]), factors)
 
 
-def _input(term: Term) -> float:
+def _input(term: WeightedInput) -> float:
     sign = -1 if term.entry.op is SUBTRACT else 1
     return term.input.number if term.input else sign
 
 
-def usual_loss(flow: Flow, found: Iterable[Seed]) -> tuple[UsualLoss, bool] | None:
+def usual_loss(flow: Dependencies, found: Iterable[Seed]) -> tuple[UsualLoss, bool] | None:
     """The well-known loss that all the seeds are the gradient of, and whether they go down it."""
     readings = [
         {loss: sign for _, loss, sign in sorted(_readings(flow, seed), reverse=True)}
@@ -100,7 +104,7 @@ def usual_loss(flow: Flow, found: Iterable[Seed]) -> tuple[UsualLoss, bool] | No
     return None
 
 
-def _readings(flow: Flow, seed: Seed) -> Iterator[tuple[float, UsualLoss, float]]:
+def _readings(flow: Dependencies, seed: Seed) -> Iterator[tuple[float, UsualLoss, float]]:
     """Each way to see it as an error times a slope: how far-fetched, and 1 if down that loss.
 
     Near a half, each factor of `(y - 0) * y * (1 - y)` could pass for the error.

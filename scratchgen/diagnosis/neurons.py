@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
 from statistics import median
 
-from scratchgen.diagnosis.flow import Flow
+from scratchgen.diagnosis.flow import Dependencies
 from scratchgen.diagnosis.gradients import ADD, MULTIPLY, SET, SUBTRACT, function_of, partials
-from scratchgen.diagnosis.steps import Neuron, Step, Term
+from scratchgen.diagnosis.steps import Neuron, Step, WeightedInput
 from scratchgen.program.ir import Op
 from scratchgen.runtime.backends.tape import Cell, Entry, Site, Store
 
@@ -14,8 +14,11 @@ _COMPARISONS = (Op.LESS, Op.GREATER, Op.EQUAL)
 
 
 def forward_terms(
-    flow: Flow, step: Step, forward: Container[Entry] | None, unlearnt: Mapping[Entry, Store]
-) -> dict[Entry, Term]:
+    flow: Dependencies,
+    step: Step,
+    forward: Container[Entry] | None,
+    unlearnt: Mapping[Entry, Store],
+) -> dict[Entry, WeightedInput]:
     """The forward pass's products of a weight and an input.
 
     They are made by the blocks that read weights first. Where the loss shows the `forward` pass,
@@ -31,7 +34,7 @@ def forward_terms(
         if a not in flow.versions and b in weights:
             a, b = b, a
         if entry.op is MULTIPLY:
-            terms.append(Term(weights[a], b, entry))
+            terms.append(WeightedInput(weights[a], b, entry))
         if flow.feeds[entry.time]:
             is_first = readers.setdefault(weights[a].cell, entry.site) is entry.site
             votes[entry.site] += 1 if is_first else -1
@@ -46,7 +49,10 @@ def forward_terms(
 
 
 def find_neurons(
-    flow: Flow, step: Step, terms: Mapping[Entry, Term], weights: Mapping[Entry, Store]
+    flow: Dependencies,
+    step: Step,
+    terms: Mapping[Entry, WeightedInput],
+    weights: Mapping[Entry, Store],
 ) -> tuple[list[Neuron], dict[Entry, Neuron]]:
     """The neurons, in order, and the entries that are local to each."""
     finder = _Finder(flow, weights, _parameters(terms))
@@ -70,7 +76,7 @@ def find_neurons(
     return neurons, local
 
 
-def _parameters(terms: Mapping[Entry, Term]) -> set[Cell]:
+def _parameters(terms: Mapping[Entry, WeightedInput]) -> set[Cell]:
     """Learnt numbers that many neurons share, as a leaky slope may be. They make no layer."""
     uses = Counter(term.weight.cell for term in terms.values())
     sizes = Counter(cell.place for cell in uses)
@@ -79,14 +85,16 @@ def _parameters(terms: Mapping[Entry, Term]) -> set[Cell]:
 
 
 class _Finder:
-    def __init__(self, flow: Flow, weights: Mapping[Entry, Store], parameters: set[Cell]) -> None:
+    def __init__(
+        self, flow: Dependencies, weights: Mapping[Entry, Store], parameters: set[Cell]
+    ) -> None:
         self._flow, self._weights, self.parameters = flow, weights, parameters
         self.neurons: dict[Neuron, None] = {}  # in order
         self.local: dict[Entry, Neuron] = {}
         self.depth = [0] * (len(flow.entries) + 1)  # by time: the layers that it comes after
         self._slopes: dict[Entry | None, float] = {}  # with respect to its neuron's sum
 
-    def begin(self, term: Term) -> None:
+    def begin(self, term: WeightedInput) -> None:
         if term.input and (below := self.local.get(term.input)) and below.output is None:
             below.output, below.slope = term.input, self._slopes.get(term.input, 1.0)
         neuron = Neuron([term], term.entry, self.depth[term.input.time if term.input else -1] + 1)
@@ -106,7 +114,7 @@ class _Finder:
         elif entry.op is ADD and other in self._weights and neuron.sum is own:
             # A bias that is added wherever the sum is used.
             if all(term.weight is not self._weights[other] for term in neuron.terms):
-                neuron.terms.append(Term(self._weights[other], None, entry))
+                neuron.terms.append(WeightedInput(self._weights[other], None, entry))
             self._bend(entry, neuron)
         elif entry.op is ADD and (second := self._open(other)):
             self.local[entry] = self.local.pop(other)
@@ -126,7 +134,7 @@ class _Finder:
             neuron.depth = max(neuron.depth, second.depth)
             del self.local[other], self.neurons[second]
         elif other in self._weights:
-            neuron.terms.append(Term(self._weights[other], None, entry))
+            neuron.terms.append(WeightedInput(self._weights[other], None, entry))
         else:
             is_start = len(neuron.terms) == 1 or (other.op is SET and self._is_setting(other))
             return entry.op is ADD and is_start

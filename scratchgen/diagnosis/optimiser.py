@@ -7,7 +7,7 @@ if Adam's square root were 1. What is left is the project's gradient, times a ra
 from collections.abc import Container
 from typing import NamedTuple
 
-from scratchgen.diagnosis.flow import Flow
+from scratchgen.diagnosis.flow import Dependencies
 from scratchgen.diagnosis.gradients import (
     ADD,
     DIVIDE,
@@ -17,7 +17,7 @@ from scratchgen.diagnosis.gradients import (
     function_of,
     only_shortens,
 )
-from scratchgen.diagnosis.revisions import unclipped
+from scratchgen.diagnosis.incremented_cells import unclipped
 from scratchgen.diagnosis.steps import Step, Update
 from scratchgen.diagnosis.weights import MANY
 from scratchgen.program.ir import Op
@@ -35,7 +35,7 @@ class Product(NamedTuple):
 
 
 class Changes:
-    def __init__(self, flow: Flow, step: Step) -> None:
+    def __init__(self, flow: Dependencies, step: Step) -> None:
         self._flow, self._step = flow, step
         self._forgotten: set[Entry] = {update.before for update in step.updates.values()}
         self._again: dict[Entry | None, float] = dict.fromkeys(self._forgotten, 0.0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from scratchgen.diagnosis.flow import Flow
+from scratchgen.diagnosis.flow import Dependencies
 from scratchgen.diagnosis.gradients import is_nan, parents
 from scratchgen.diagnosis.problems import Problem, named, rounded, spots
 from scratchgen.diagnosis.steps import Neuron, Step
@@ -85,7 +85,7 @@ def _size(values: Iterable[float]) -> float:
     return math.hypot(*values) / math.sqrt(len(values) or 1)
 
 
-def find_stalls(tape: Tape, flow: Flow) -> Iterator[Problem]:
+def find_stalls(tape: Tape, flow: Dependencies) -> Iterator[Problem]:
     by_depth = defaultdict(list)
     for step in flow.steps:
         has_scoring = any(
@@ -122,7 +122,7 @@ def _without_inputs(layers: list[_Layer]) -> Iterator[Problem]:
         )
 
 
-def _diverging(flow: Flow) -> Iterator[Problem]:
+def _diverging(flow: Dependencies) -> Iterator[Problem]:
     began = max(abs(each.before.number) for each in flow.steps[0].updates.values())
     updates = (each for step in flow.steps for each in step.updates.values())
     largest = max(updates, key=lambda each: abs(each.after.number)).after
@@ -138,7 +138,7 @@ def _diverging(flow: Flow) -> Iterator[Problem]:
         )
 
 
-def _overflow(tape: Tape, flow: Flow) -> Iterator[Problem]:
+def _overflow(tape: Tape, flow: Dependencies) -> Iterator[Problem]:
     """Infinity does no harm in `1 / (1 + e ^ x)`. It does where it is kept, or turns into NaN."""
     losses = {each for step in flow.steps for each in step.losses}
     for entry in tape.overflows:

@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from scratchgen.diagnosis.gradients import SET
-from scratchgen.diagnosis.revisions import Revision
+from scratchgen.diagnosis.incremented_cells import Revision
 from scratchgen.diagnosis.weights import Learners
 from scratchgen.program.symbols import Place
 from scratchgen.runtime.backends.tape import Cell, Entry, Store
@@ -19,7 +19,7 @@ class Update(NamedTuple):
     after: Store
 
 
-class Term(NamedTuple):
+class WeightedInput(NamedTuple):
     weight: Store
     input: Entry | None  # None for a bias
     entry: Entry  # the product, or the sum that the bias went into
@@ -29,7 +29,7 @@ class Term(NamedTuple):
 class Neuron:
     """One weighted sum, for one sample."""
 
-    terms: list[Term]
+    terms: list[WeightedInput]
     sum: Entry
     depth: int  # 1 in the first layer
     output: Entry | None = None  # what a later layer multiplied by a weight

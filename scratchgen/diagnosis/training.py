@@ -5,10 +5,10 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scratchgen.diagnosis.flow import Flow
-from scratchgen.diagnosis.judging import Judge, Judgement
-from scratchgen.diagnosis.revisions import Revisions
+from scratchgen.diagnosis.flow import Dependencies
+from scratchgen.diagnosis.incremented_cells import Revisions
 from scratchgen.diagnosis.steps import Step, split_steps
+from scratchgen.diagnosis.update_check import Judge, Judgement
 from scratchgen.diagnosis.weights import Learners, find_learners
 from scratchgen.program import Program
 from scratchgen.program.symbols import Place
@@ -31,7 +31,7 @@ class TapeFull(RunError):
 
 
 @dataclass(frozen=True)
-class Weights:
+class WeightsVerdict:
     place: Place = field(repr=False, compare=False)
     sprite: str
     name: str
@@ -48,7 +48,7 @@ class Training:
     tape: Tape
     steps: list[Step] = field(default_factory=list)
     loss: Place | None = None
-    weights: list[Weights] = field(default_factory=list)
+    weights: list[WeightsVerdict] = field(default_factory=list)
     # How the verdicts were reached, for those who explain them.
     judge: Judge | None = None
     judgement: Judgement | None = None
@@ -79,7 +79,7 @@ def watch_training(
                 "without the loading or testing before it."
             )
         return Training(tape)
-    flow = Flow(tape.entries, watcher.learners, watcher.steps[:_MOST_STEPS])
+    flow = Dependencies(tape.entries, watcher.learners, watcher.steps[:_MOST_STEPS])
     judge = Judge(flow, None if loss is None else _given_loss(tape.program, flow, loss))
     judgement = judge.judge()
     training = Training(tape, flow.steps, judge.loss, [], judge, judgement)
@@ -131,7 +131,7 @@ def _places_named(program: Program, name: str) -> list[Place]:
     raise unknown("variable or list", name, (place.name for place in places))
 
 
-def _given_loss(program: Program, flow: Flow, name: str) -> Place:
+def _given_loss(program: Program, flow: Dependencies, name: str) -> Place:
     for place in _places_named(program, name):
         if any(number < len(flow.steps) for number in flow.results.get(place, ())):
             return place
@@ -175,7 +175,9 @@ def _give_verdicts(training: Training, judge: Judge, judgement: Judgement) -> No
     training.weights = listed(training.tape, cells, lambda place: _worst(verdicts[place]))
 
 
-def listed(tape: Tape, cells: Set[Cell], verdict: Callable[[Place], Verdict]) -> list[Weights]:
+def listed(
+    tape: Tape, cells: Set[Cell], verdict: Callable[[Place], Verdict]
+) -> list[WeightsVerdict]:
     """In the project's order."""
     counts = Counter(cell.place for cell in cells)
     # Those that nothing touched, such as the weights of a blank pixel, count in a list of weights.
@@ -185,7 +187,7 @@ def listed(tape: Tape, cells: Set[Cell], verdict: Callable[[Place], Verdict]) ->
         if stores and not any(each.uses or each.old for each in others):
             counts[place] += len(items) - 1 - len(stores) + len(others)
     return [
-        Weights(place, sprite.name, place.name, counts[place], verdict(place))
+        WeightsVerdict(place, sprite.name, place.name, counts[place], verdict(place))
         for sprite in tape.program.sprites
         for place in sprite.places
         if place in counts

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from scratchgen.diagnosis.gradients import MULTIPLY, SET, ancestors, is_literal, parents
-from scratchgen.diagnosis.revisions import Revision
+from scratchgen.diagnosis.incremented_cells import Revision
 from scratchgen.runtime.backends.tape import Cell, Entry, Site, Store
 
 MANY = 3  # cells, its own among them

@@ -5,5 +5,5 @@
 | Which formulas work on which neurons                  | `finding/`             |
 | Which layers change, and so which statements          | `choosing`, `planning` |
 | New statements, written into a copy                   | `rewriting/`           |
-| Whether the copy is right: by recording, or by reading | `confirming`, `doubts` |
+| Whether the copy is right: by recording, or by reading | `confirming`, `unconfirmed_uses` |
 """

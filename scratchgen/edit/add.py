@@ -9,10 +9,17 @@ from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, Binding
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.vectors.blocks import ListBlocks
 from scratchgen.compiler.vectors.record import ListRecord
-from scratchgen.edit import generated
+from scratchgen.edit import generated_blocks
 from scratchgen.edit.add_lists import ListAdder
-from scratchgen.edit.finding.records import intact_record, record_of
-from scratchgen.edit.names import bare_words, borrowed, in_file, place_named, sprite_named, title
+from scratchgen.edit.display_names import (
+    bare_words,
+    borrowed,
+    in_file,
+    place_named,
+    sprite_named,
+    title,
+)
+from scratchgen.edit.finding.generated_blocks import intact_record, record_of
 from scratchgen.edit.saving import Edited, studying, written
 from scratchgen.edit.self_test import renew_self_test
 from scratchgen.formula import lookup
@@ -110,7 +117,7 @@ def added(
 def _write(
     program: Program, sprite: Sprite, compiled: list[Blocks | ListBlocks], layers: Sequence[Layer]
 ) -> Added:
-    singles = [generated.as_named_in(sprite, b) for b in compiled if isinstance(b, Blocks)]
+    singles = [generated_blocks.as_named_in(sprite, b) for b in compiled if isinstance(b, Blocks)]
     plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in singles]
     on_lists = ListAdder(program.archive, sprite.stored)
     for blocks in singles:
@@ -127,25 +134,25 @@ def _write(
     if twice := next((each for each in proccodes if proccodes.count(each) > 1), None):
         raise InputError(f"There would be two blocks called '{twice}'. Ask for each only once.")
     for blocks, records in plans:
-        generated.refuse_clashes(program, sprite, blocks, records)
+        generated_blocks.refuse_clashes(program, sprite, blocks, records)
     lent = borrowed(program) if program.archive.is_sprite else []
     editor = ScriptEditor(program.archive, sprite.stored, lent)
     hats: dict[str, Record] = {}
     fresh = []
     for blocks, records in plans:
-        generated.declare_state(editor, blocks, records)
+        generated_blocks.declare_state(editor, blocks, records)
         for record in records:
             script = blocks.script(record.role, record.binding)
             if old := _namesake(sprite, record):
                 hats[hat := old.script.hat.id or ""] = record
-                editor.replace_body(hat, generated.body_for(old, script), script.comment)
+                editor.replace_body(hat, generated_blocks.body_for(old, script), script.comment)
             else:
                 fresh.append((script, record))
     keys = editor.add(script for script, _ in fresh)
     hats.update(zip(keys, (record for _, record in fresh), strict=True))
     renew_self_test(editor, sprite, hats.values())
     editor.validate()
-    generated.replay(editor, hats)
+    generated_blocks.replay(editor, hats)
     on_lists.write(editor)
     return Added(archive=program.archive, sprite=sprite.name, blocks=report)
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 
 from scratchgen.compiler.names import ON_LISTS, SLOPES
 from scratchgen.diagnosis.steps import Neuron
-from scratchgen.edit.finding.catalogue import Curve, curve_of
+from scratchgen.edit.display_names import quoted
+from scratchgen.edit.finding.catalogue import ComputedFunction, curve_of
 from scratchgen.edit.finding.fragments import Fragment
-from scratchgen.edit.finding.labels import Label
-from scratchgen.edit.finding.recorded import Recorded
+from scratchgen.edit.finding.neuron_roles import Label
 from scratchgen.edit.finding.survey import Survey
-from scratchgen.edit.names import quoted
+from scratchgen.edit.finding.value_histories import Recorded
 from scratchgen.edit.refusal import Refusal
 from scratchgen.program.symbols import Routine, Sprite
 
 
 @dataclass(frozen=True)
-class Wishes:
+class SwapFilter:
     blocks: Collection[Routine] = ()
     backward: Collection[Routine] = ()
     sprite: Sprite | None = None
@@ -34,8 +34,8 @@ class Wishes:
 class Choice:
     """With a recording, the neurons. Without one, the places where their inputs are."""
 
-    wishes: Wishes
-    curves: set[Curve] = field(default_factory=set)
+    wishes: SwapFilter
+    curves: set[ComputedFunction] = field(default_factory=set)
     neurons: set[Neuron] = field(default_factory=set)
     sources: set[object] = field(default_factory=set)
     generated: list[Routine] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Choice:
         return all((depth, label.curve.label) not in self.kept for depth in label.layers) or None
 
 
-def choose(survey: Survey, wishes: Wishes) -> Choice:
+def choose(survey: Survey, wishes: SwapFilter) -> Choice:
     choice = Choice(wishes)
     if survey.recorded:
         _choose_neurons(survey, survey.recorded, choice)
@@ -157,14 +157,14 @@ def _choose_function(survey: Survey, choice: Choice) -> None:
         )
 
 
-def _main(survey: Survey, found: list[tuple[Routine, Curve]]) -> Curve | None:
+def _main(survey: Survey, found: list[tuple[Routine, ComputedFunction]]) -> ComputedFunction | None:
     """The one that most layers use, an output's apart. Of two, the earlier."""
     in_use, records = survey.scripts.in_use, survey.scripts.records
     known = [(routine, curve) for routine, curve in found if curve.activation]
     known.sort(key=lambda pair: pair[0].number)
     counts = Counter(curve.label for routine, curve in known if routine in in_use)
 
-    def rank(pair: tuple[Routine, Curve]) -> tuple[int, ...]:
+    def rank(pair: tuple[Routine, ComputedFunction]) -> tuple[int, ...]:
         routine, curve = pair
         is_likely = routine in records or not curve.is_doubtful
         is_output = bool(in_use) and curve.squashes
@@ -180,7 +180,7 @@ def _main(survey: Survey, found: list[tuple[Routine, Curve]]) -> Curve | None:
     return max(known, key=rank, default=(None, None))[1]
 
 
-def _with_partners(survey: Survey, chosen: list[Routine], wishes: Wishes) -> list[Routine]:
+def _with_partners(survey: Survey, chosen: list[Routine], wishes: SwapFilter) -> list[Routine]:
     """A generated block goes with its derivative and, unless named, with the rest of its set."""
     records = survey.scripts.records
 

@@ -8,10 +8,10 @@ from statistics import median
 from scratchgen.diagnosis.stalls import find_stalls
 from scratchgen.diagnosis.training import Training
 from scratchgen.edit.choosing import activations
-from scratchgen.edit.finding.catalogue import Curve, curve_of, label
-from scratchgen.edit.finding.recorded import Recorded, Weight, weights_of
-from scratchgen.edit.finding.tables import close
-from scratchgen.edit.names import quoted
+from scratchgen.edit.display_names import quoted
+from scratchgen.edit.finding.catalogue import ComputedFunction, curve_of, label
+from scratchgen.edit.finding.fingerprints import close
+from scratchgen.edit.finding.value_histories import Recorded, Weight, weights_of
 from scratchgen.edit.planning import Plan
 from scratchgen.formula.activation import Activation
 from scratchgen.support.phrases import listing
@@ -82,7 +82,9 @@ def cannot_be_judged(recorded: Recorded, after: Training, new: Activation) -> bo
     return not is_wrong and any(now.get(each) != "right" for each in right)
 
 
-def _wrong_functions(plan: Plan, before: Recorded, after: Recorded, new: Curve) -> Iterator[str]:
+def _wrong_functions(
+    plan: Plan, before: Recorded, after: Recorded, new: ComputedFunction
+) -> Iterator[str]:
     curves = plan.survey.curves
     old = {weight: each for each in before.neurons for weight in weights_of(each)}
     scales = {depth: _scale(plan, depth) for depth in plan.choice.layers}

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scratchgen.compiler.names import ON_LISTS
-from scratchgen.edit.choosing import Choice, Wishes, choose
+from scratchgen.edit.choosing import Choice, SwapFilter, choose
 from scratchgen.edit.confirming import wrongly_updated
+from scratchgen.edit.display_names import described, title
 from scratchgen.edit.finding.catalogue import fits, label
 from scratchgen.edit.finding.fragments import Fragment
-from scratchgen.edit.finding.labels import Label
+from scratchgen.edit.finding.neuron_roles import Label
 from scratchgen.edit.finding.survey import Match, Survey, lone_slope
-from scratchgen.edit.finding.watching import surveyed
-from scratchgen.edit.names import described, title
+from scratchgen.edit.finding.training_survey import surveyed
 from scratchgen.edit.planning import Part, parts_of
 from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.saving import studying
@@ -67,9 +67,9 @@ def inspect(project: Project, options: RunOptions | None = None) -> Inspection:
 
 
 def _inspect(archive: Archive, options: RunOptions | None) -> Inspection:
-    survey, main = surveyed(archive, options), Choice(Wishes())
+    survey, main = surveyed(archive, options), Choice(SwapFilter())
     with suppress(Refusal):
-        main = choose(survey, Wishes())
+        main = choose(survey, SwapFilter())
     found = [*_generated(survey, main), *_by_hand(survey, main)]
     found.sort(key=lambda pair: pair[0].number)
     findings = list(dict.fromkeys(finding for _, finding in found))

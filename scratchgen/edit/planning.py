@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from scratchgen.edit.choosing import Choice, Wishes
+from scratchgen.edit.choosing import Choice, SwapFilter
+from scratchgen.edit.display_names import quoted
+from scratchgen.edit.finding.fingerprints import table_of
 from scratchgen.edit.finding.fragments import Fragment, Slot
-from scratchgen.edit.finding.labels import Label
+from scratchgen.edit.finding.neuron_roles import Label
 from scratchgen.edit.finding.survey import Match, Role, Survey, match_of
-from scratchgen.edit.finding.tables import table_of
-from scratchgen.edit.names import quoted
 from scratchgen.edit.refusal import Refusal
 from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import Line
@@ -63,7 +63,7 @@ def plan(survey: Survey, choice: Choice) -> Plan:
 
 def parts_of(survey: Survey) -> list[Part]:
     """Of every layer, whatever its function."""
-    made = Plan(survey, Choice(Wishes(), neurons=set(survey.curves), has_all=True))
+    made = Plan(survey, Choice(SwapFilter(), neurons=set(survey.curves), has_all=True))
     _Planner(made).plan()
     return made.parts
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.self_test import SELF_TEST, self_test
-from scratchgen.edit.finding.records import record_of
-from scratchgen.formula.truth import truth_of
+from scratchgen.edit.finding.generated_blocks import record_of
+from scratchgen.formula.expected_values import truth_of
 from scratchgen.program.symbols import Sprite
 from scratchgen.scratch.sb3.editing import ScriptEditor
 from scratchgen.scratch.tree import Block, Stack, walk

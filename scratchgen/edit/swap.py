@@ -6,19 +6,19 @@ from typing import Literal
 
 from scratchgen.compiler.names import SLOPES
 from scratchgen.diagnosis.training import Training
-from scratchgen.edit.choosing import Wishes, activations, choose
+from scratchgen.edit.choosing import SwapFilter, activations, choose
 from scratchgen.edit.confirming import MoreLayers, cannot_be_judged, faults, old_faults, stalling
-from scratchgen.edit.doubts import UNWATCHED, doubts
+from scratchgen.edit.display_names import blocks_named, quoted, sprite_named, title
 from scratchgen.edit.finding.catalogue import fits, label
-from scratchgen.edit.finding.recorded import Recorded
 from scratchgen.edit.finding.survey import Survey
-from scratchgen.edit.finding.watching import surveyed, watched
-from scratchgen.edit.names import blocks_named, quoted, sprite_named, title
+from scratchgen.edit.finding.training_survey import surveyed, watched
+from scratchgen.edit.finding.value_histories import Recorded
 from scratchgen.edit.planning import Part, Plan, plan
 from scratchgen.edit.refusal import Refusal
+from scratchgen.edit.rewriting.apply_plan import Rewritten, rewritten
 from scratchgen.edit.rewriting.guards import guards
-from scratchgen.edit.rewriting.writing import Rewritten, rewritten
 from scratchgen.edit.saving import Edited, studying, written
+from scratchgen.edit.unconfirmed_uses import UNWATCHED, doubts
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span, Spec
@@ -119,7 +119,7 @@ def _swapped(
         for names in (blocks, backward)
     )
     _require_activations(survey, forwards)
-    wishes = Wishes(forwards, slopes, owner, forward_only)
+    wishes = SwapFilter(forwards, slopes, owner, forward_only)
     try:
         return _carried_out(survey, wishes, activation, options)
     except MoreLayers as found:
@@ -129,7 +129,7 @@ def _swapped(
 
 
 def _carried_out(
-    survey: Survey, wishes: Wishes, activation: Activation, options: RunOptions | None
+    survey: Survey, wishes: SwapFilter, activation: Activation, options: RunOptions | None
 ) -> Swapped:
     whole = plan(survey, choose(survey, wishes))
     if not (whole.parts or whole.choice.generated):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scratchgen.experiments.contenders import labelled
-from scratchgen.experiments.contest import Contest
 from scratchgen.experiments.models import Model, ProjectModel, built_in_model
 from scratchgen.experiments.reports import comparison_report as report
 from scratchgen.experiments.results.comparison import Comparison
+from scratchgen.experiments.seeded_runs import Contest
 from scratchgen.experiments.training.workers import Progress, Workers
 from scratchgen.formula import lookup
 from scratchgen.formula.lookup import Specs

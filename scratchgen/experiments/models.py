@@ -16,7 +16,7 @@ from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.networks.gpt.training import START, TRAIN, VALIDATE
 from scratchgen.networks.gpt.training_text import load_text
-from scratchgen.networks.net.answers import VALIDATION_ACCURACY
+from scratchgen.networks.net.predictions import VALIDATION_ACCURACY
 from scratchgen.networks.net.project import classifier, load_examples
 from scratchgen.networks.net.settings import NetSettings
 from scratchgen.networks.net.training import PAINTING

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from scratchgen.experiments.contest import Contest
 from scratchgen.experiments.models import Model, ProjectModel, built_in_model
 from scratchgen.experiments.parameter_search import ParameterSearch
 from scratchgen.experiments.reports import tuning_report
 from scratchgen.experiments.reports.act_file import act_text
 from scratchgen.experiments.results.tuning import Range, Tuning, settings_text
+from scratchgen.experiments.seeded_runs import Contest
 from scratchgen.experiments.training.workers import Progress, Workers
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation

@@ -1,6 +1,7 @@
 """The rules of differentiation.
 
-Each rule settles its own ties. Where several meet at one point, `compiler/joins.py` mends the sum.
+Each rule settles its own ties. Where several meet at one point,
+`compiler/derivative_joins.py` mends the sum.
 """
 
 from collections.abc import Callable

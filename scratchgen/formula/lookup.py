@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from scratchgen.formula import syntax
+from scratchgen.formula import parsing
+from scratchgen.formula.act_file import NAME_LIMIT, constant_value, read_definitions
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.catalogue import catalogue, catalogue_with
 from scratchgen.formula.dialects import python
+from scratchgen.formula.expected_values import Truth
 from scratchgen.formula.nodes import ONE, Definition, Equation, X, is_constant, walk
-from scratchgen.formula.reader import NAME_LIMIT, constant_value, read_definitions
 from scratchgen.formula.resolve import OnSlip, Resolver, keyword_argument
 from scratchgen.formula.scope import Scope, spelling
 from scratchgen.formula.statements import Statement, statements
-from scratchgen.formula.truth import Truth
 from scratchgen.formula.vectors.dense import DenseLayer, dense_layer
 from scratchgen.formula.vectors.function import INPUT, VectorFunction, function_of
 from scratchgen.support.errors import InputError, did_you_mean
@@ -152,7 +152,7 @@ def number(text: str) -> float:
     if len(found := statements(text)) != 1:
         raise InputError(f"'{text}' is not a number.")
     resolver = Resolver(found[0], catalogue(), {})
-    tree = resolver.parse(syntax.tokenize(found[0]))
+    tree = resolver.parse(parsing.tokenize(found[0]))
     return constant_value(resolver, tree, resolver.read(tree))
 
 
@@ -256,7 +256,7 @@ def _meaning(spec: Spec, span: Span | None, next_step: NextStep) -> list[Functio
     if re.search(r"\.(?!pi$)[A-Za-z]\w{1,6}$", text):
         raise InputError(f"{text} is not a file of formulas: those end in .act.")
     found = statements(re.sub(r"^([\s$]*)y\s*=(?!=)", r"\1", text))
-    if len(found) == 1 and not syntax.equals_sign(syntax.tokenize(found[0])):
+    if len(found) == 1 and not parsing.equals_sign(parsing.tokenize(found[0])):
         return [_bare_formula(found[0])]
     return _all_of(_user_scope(text, None, span), "The activation given")
 
@@ -325,8 +325,8 @@ def _settings(
         return {}
     as_one_word = re.sub("[- ]", "_", match["name"])
     statement = statements(match[0].replace(match["name"], as_one_word, 1))[0]
-    tokens = syntax.tokenize(statement)
-    if syntax.equals_sign(tokens):
+    tokens = parsing.tokenize(statement)
+    if parsing.equals_sign(tokens):
         return None
     resolver = Resolver(statement, scope, {"x": X})
     tree: Any = resolver.parse(tokens)
@@ -347,7 +347,7 @@ def _settings(
 
 def _bare_formula(statement: Statement) -> Activation:
     resolver = Resolver(statement, catalogue(), {"x": X})
-    formula = resolver.read(resolver.parse(syntax.tokenize(statement)))
+    formula = resolver.read(resolver.parse(parsing.tokenize(statement)))
     if is_constant(formula):
         advice = "A setting needs its name, as in leaky_relu(slope=0.2)."
         raise statement.error(0, f"This formula has no x in it. {advice}")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scratchgen.formula import slips
+from scratchgen.formula import missing_brackets
 from scratchgen.formula.nodes import (
     COMPARISONS,
     CONSTANTS,
@@ -102,12 +102,12 @@ def _ends_like_a_slip(sign: str, left: Node, right: Node) -> bool:
     if sign == "/":
         while is_op(left, "*", "/", "neg"):
             left = left.children[-1]
-        return slips.cuts_exponent_short(left)
+        return missing_brackets.cuts_exponent_short(left)
     if sign in ("+", "-") and is_op(left, "+", "-"):
         before, left = left.children
-        if slips.cuts_both_short(before, left, right):
+        if missing_brackets.cuts_both_short(before, left, right):
             return True
-    return sign in ("+", "-") and slips.cuts_divisor_short(left, right)
+    return sign in ("+", "-") and missing_brackets.cuts_divisor_short(left, right)
 
 
 def _form(node: Node) -> tuple[str, int]:

@@ -11,10 +11,10 @@ from typing import Any, Literal, TypeAlias
 
 from lark import ParseTree, Token, Tree
 
-from scratchgen.formula import syntax
+from scratchgen.formula import parsing
+from scratchgen.formula.ambiguities import AmbiguityChecker
 from scratchgen.formula.dialects import functions, python
-from scratchgen.formula.dialects.pieces import cover_everything
-from scratchgen.formula.doubts import Doubts
+from scratchgen.formula.dialects.case_coverage import cover_everything
 from scratchgen.formula.nodes import (
     CONDITIONS,
     FUNCTIONS,
@@ -70,7 +70,7 @@ class Resolver:
                 self._refuse_hidden(token)
         if self._has_vectors:
             tokens = list(self._with_items(tokens))
-        return syntax.parse(self._statement, tokens, {name.lower() for name in self._variables})
+        return parsing.parse(self._statement, tokens, {name.lower() for name in self._variables})
 
     def _owner(self, name: str) -> str | None:
         return python.owner(self._statement, name) if isinstance(name, Token) else None
@@ -96,7 +96,7 @@ class Resolver:
             raise self.error(tree, TOO_DEEP) from None
 
     def error(self, where: ParseTree | Token, message: str) -> InputError:
-        position = where.meta.start_pos if isinstance(where, Tree) else syntax.start(where)
+        position = where.meta.start_pos if isinstance(where, Tree) else parsing.start(where)
         return self._statement.error(position, message)
 
     def settings(self, definition: Definition, trees: Sequence[ParseTree]) -> dict[str, Node]:
@@ -253,7 +253,7 @@ class Resolver:
     def _run(self, factors: list[Any], sign: str = "+") -> Node:
         """Factors side by side, as in `2x`."""
         nodes = [self._node(factor) for factor in factors]
-        Doubts(self._statement, self._node).refuse_unclear_factors(factors)
+        AmbiguityChecker(self._statement, self._node).refuse_unclear_factors(factors)
         return reduce(lambda left, right: left * right, nodes[1:], _signed(sign, nodes[0]))
 
     def _binary(self, left: Any, sign: Token, right: Any) -> Node:
@@ -261,7 +261,7 @@ class Resolver:
         is_percent = sign == "%" and re.search(r"\d%$", self._statement.text[: sign.end_pos])
         if is_percent and not self._is_code and right.data != "number":
             raise self.error(sign, "Write a percentage as a decimal, and a remainder as mod(a, b).")
-        doubts = Doubts(self._statement, self._node)
+        doubts = AmbiguityChecker(self._statement, self._node)
         if sign == "/":
             doubts.refuse_run_after_slash(left, right)
         if self._on_slip != "accept" and (slip := doubts.slip(left, sign, right, first, second)):
@@ -482,10 +482,10 @@ class Resolver:
         """Refuse `0,5` among arguments, unless it can only be two of them."""
         ends = {argument.meta.end_pos for argument in arguments[:-1]}
         if len(arguments) not in allowed or len(arguments) - 1 in allowed:
-            for comma in syntax.DECIMAL_COMMA.finditer(self._statement.text):
+            for comma in parsing.DECIMAL_COMMA.finditer(self._statement.text):
                 if comma.end(1) in ends:
                     two = len(arguments) in allowed
-                    raise syntax.decimal_comma(self._statement, comma, two=two)
+                    raise parsing.decimal_comma(self._statement, comma, two=two)
 
 
 def keyword_argument(tree: Any) -> tuple[Token, Token, ParseTree] | None:
@@ -499,7 +499,7 @@ def keyword_argument(tree: Any) -> tuple[Token, Token, ParseTree] | None:
 def _filled_in(formula: str, arguments: Sequence[Node], scope: Scope) -> Node:
     statement = Statement(formula, formula)
     resolver = Resolver(statement, scope, dict(zip("abc", arguments, strict=False)), "accept")
-    return resolver.read(resolver.parse(syntax.tokenize(statement)))
+    return resolver.read(resolver.parse(parsing.tokenize(statement)))
 
 
 def _signed(sign: str, node: Node) -> Node:

@@ -50,7 +50,7 @@ def has_new_point() -> Expression:
 
 
 @dataclass(frozen=True)
-class Curve:
+class LossChart:
     """The frame of the loss curve, measured from the stage's top left corner."""
 
     box: Box

@@ -1,6 +1,6 @@
 """The interpreter. `passes` turn a `Program`'s IR into plans, which `backends` print and run.
 
-What an operation means is in `rules`, and what any other block does is in `blocks`.
+What an operation means is in `operation_rules`, and what any other block does is in `blocks`.
 """
 
 from scratchgen.runtime.player import Player

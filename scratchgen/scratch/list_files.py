@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from scratchgen.scratch.cast import parse_number
+from scratchgen.support.csv_tables import looks_like_number, parse_table, read_table_text
 from scratchgen.support.errors import InputError, some_of
-from scratchgen.support.tables import looks_like_number, parse_table, read_table_text
 
 _COMMA_NUMBER = re.compile(
     r"\s*[-+−]?(?:(?:\d+|[1-9]\d{0,2}(?:[. ]\d{3})+),\d+(?:[eE][-+]?\d+)?"

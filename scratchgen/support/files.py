@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from scratchgen.support.errors import InputError, unreadable
-from scratchgen.support.seals import SCRATCH_SUFFIXES as SCRATCH_SUFFIXES
-from scratchgen.support.seals import is_sealed, sealed
+from scratchgen.support.output_fingerprints import SCRATCH_SUFFIXES as SCRATCH_SUFFIXES
+from scratchgen.support.output_fingerprints import is_sealed, sealed
 
 FileName: TypeAlias = str | os.PathLike[str]
 

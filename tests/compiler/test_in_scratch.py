@@ -8,7 +8,7 @@ import sympy
 
 from scratchgen import Player, activation, blocks_text, catalogue_names, compile_archive
 from scratchgen.formula.exact import Exact
-from scratchgen.formula.truth import truth_of
+from scratchgen.formula.expected_values import truth_of
 from tests.formula.random_formulas import random_formula, x
 
 TRAPS = [

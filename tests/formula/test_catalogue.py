@@ -5,7 +5,7 @@ import math
 import pytest
 
 from scratchgen import activation, catalogue_names, compile_archive
-from scratchgen.formula.truth import Truth
+from scratchgen.formula.expected_values import Truth
 from tests.judges.availability import require
 
 XS = (-10, -2, 0, 2, 2.1, 5, 10, 100, 1000)

@@ -7,7 +7,7 @@ import pytest
 
 from scratchgen.program.ir import Op, nodes
 from scratchgen.program.kinds import kind_of, kind_of_value
-from scratchgen.runtime import Player, rules
+from scratchgen.runtime import Player, operation_rules
 from scratchgen.runtime.backends.python.printer import Printer
 from scratchgen.runtime.passes.plan import Flow
 from scratchgen.runtime.vm.values import plain
@@ -108,7 +108,10 @@ def test_a_loop_counter_moves_by_its_step_on_every_turn():
                 each for each in nodes(player.program.bodies[routine]) if each.block is block
             )
             for place, step in player.program.counters(routine, loop).items():
-                assert rules.number(after[place]) == rules.number(before[place]) + step
+                assert (
+                    operation_rules.number(after[place])
+                    == operation_rules.number(before[place]) + step
+                )
                 checked += 1
     assert checked > 500
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.vm import values
 from scratchgen.scratch import builder as b
 from scratchgen.scratch import cast
@@ -90,5 +90,5 @@ def test_every_pair_of_awkward_values(vm, opcode, new_player):
 
 def test_arithmetic_on_nan_does_not_turn_the_text_nan_into_it():
     values.SPELLINGS.clear()
-    assert rules.number(values.NAN) == 0
+    assert operation_rules.number(values.NAN) == 0
     assert exactly([values.exported(values.imported("NaN"))]) == ["'NaN'"]

@@ -6,7 +6,7 @@ import pytest
 
 from scratchgen import InputError, compile_archive
 from scratchgen.scratch.list_files import read_items
-from scratchgen.support.tables import LINE_LIMIT
+from scratchgen.support.csv_tables import LINE_LIMIT
 
 
 @pytest.fixture

@@ -15,9 +15,9 @@ import scratchgen as package
 from scratchgen.formula import lookup
 from scratchgen.scratch.project import new_project
 from scratchgen.studio.jobs import formula_box
-from scratchgen.studio.jobs.class_list import read_class_list
+from scratchgen.studio.jobs.browser_messages import faults, without_flags
+from scratchgen.studio.jobs.class_formulas import read_class_list
 from scratchgen.studio.jobs.dispatch import answer
-from scratchgen.studio.jobs.wording import faults, without_flags
 from scratchgen.studio.packing.bundle import LIBRARIES
 from scratchgen.support.errors import InputError
 from tests.cli import scratchgen

@@ -18,7 +18,7 @@ from PIL import Image
 from scratchgen import InputError, activation, activations, compile_archive
 from scratchgen.scratch.sb3.archive import read_archive
 from scratchgen.support.files import OutputFile
-from scratchgen.support.seals import is_sealed, sealed
+from scratchgen.support.output_fingerprints import is_sealed, sealed
 from tests.cli import scratchgen
 
 ROOT = Path(__file__).resolve().parents[2]

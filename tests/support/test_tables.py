@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scratchgen import InputError
-from scratchgen.support.tables import parse_table
+from scratchgen.support.csv_tables import parse_table
 
 
 def table(text):

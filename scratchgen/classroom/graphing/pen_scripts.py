@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from scratchgen.classroom.curves import COLOURS
 from scratchgen.classroom.graphing.backdrop import LEFT, RIGHT, TOP, Window
-from scratchgen.classroom.graphing.measuring import (
+from scratchgen.classroom.graphing.changed_block_axes import ITEM, OWN_AXES
+from scratchgen.classroom.graphing.height_scripts import (
     CHANGED,
     CURVES,
     HEIGHTS,
@@ -25,7 +26,6 @@ from scratchgen.classroom.graphing.measuring import (
     by_number,
     graph_block,
 )
-from scratchgen.classroom.graphing.own_axes import ITEM, OWN_AXES
 from scratchgen.compiler.names import Names
 from scratchgen.formula.activation import Activation
 from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat

@@ -9,7 +9,7 @@ from scratchgen.charts.canvas import Point
 from scratchgen.classroom.curves import ActivationGraph, Curve
 from scratchgen.classroom.handout.graph_in_words import place
 from scratchgen.classroom.handout.number_format import round_numbers
-from scratchgen.classroom.handout.script_runs import Step, results, runner, way
+from scratchgen.classroom.handout.script_runs import EvaluatedBlock, results, runner, way
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Literal, Script
@@ -25,7 +25,7 @@ class ChangedGraph:
     in_words: str
 
 
-def troubles(ways: Sequence[Sequence[Step]]) -> int:
+def troubles(ways: Sequence[Sequence[EvaluatedBlock]]) -> int:
     """How many of a script's sums have no value at some of these inputs, or between two of them."""
     signs: dict[object, set[bool]] = {}
     broken = set()

@@ -9,7 +9,7 @@ from scratchgen.classroom.curves import ActivationGraph, y_range
 from scratchgen.classroom.handout.changed_graph import troubles
 from scratchgen.classroom.handout.number_format import places_for, round_step, rounded, written
 from scratchgen.classroom.handout.script_changes import ScriptChange
-from scratchgen.classroom.handout.script_runs import Step, traces, way
+from scratchgen.classroom.handout.script_runs import EvaluatedBlock, traces, way
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Span
@@ -23,7 +23,7 @@ _MOST_TESTS = 6
 class Trials:
     """A script and its changed copies, each run at the same inputs."""
 
-    ways: Mapping[float, list[Step]]
+    ways: Mapping[float, list[EvaluatedBlock]]
     values: Mapping[float, float]
     changes: Sequence[tuple[ScriptChange, Mapping[float, float]]]
 

@@ -14,7 +14,7 @@ from scratchgen.classroom.handout.exercises import Sketch
 from scratchgen.classroom.handout.graph_in_words import description
 from scratchgen.classroom.handout.number_format import written
 from scratchgen.classroom.handout.subject import Subject
-from scratchgen.classroom.plot_layout import FUNCTION, Line, panel, under_key
+from scratchgen.classroom.plot_layout import FUNCTION, LabelledCurve, panel, under_key
 
 _GRID = Stroke("#b8b8b8", 0.4)  # a copier loses a paler one
 _ORIGINAL = Stroke("#666666", 1.3, (1.3, 2))
@@ -54,7 +54,7 @@ class GraphPictures:
         graphs = [graph(each, default_span(activations)) for each in activations]
         lines = [
             [
-                Line(curve, subject.title, Stroke(colour, 1.7, pattern))
+                LabelledCurve(curve, subject.title, Stroke(colour, 1.7, pattern))
                 for curve in (each.function, each.derivative)
             ]
             for subject, each, colour, pattern in zip(
@@ -82,12 +82,12 @@ class GraphPictures:
 
     def varied(self, subject: Subject, new: ChangedGraph, width: float, height: float) -> Markup:
         canvas, box = self._canvas(width, height)
-        lines = [Line(new.curve, "changed", FUNCTION), self._original(subject)]
+        lines = [LabelledCurve(new.curve, "changed", FUNCTION), self._original(subject)]
         panel(canvas, under_key(canvas, box, lines), subject.graph.span, lines)
         return Markup(canvas.svg(f"Graph of the changed block. {new.in_words}"))
 
-    def _original(self, subject: Subject) -> Line:
-        return Line(replace(subject.graph.function, breaks=()), "original", _ORIGINAL)
+    def _original(self, subject: Subject) -> LabelledCurve:
+        return LabelledCurve(replace(subject.graph.function, breaks=()), "original", _ORIGINAL)
 
     def _canvas(self, width: float, height: float, share: float = 1) -> tuple[Canvas, Box]:
         size = share * self.lettering

@@ -16,9 +16,9 @@ from scratchgen.compiler.driver import Progress, compile_all
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Spec
-from scratchgen.networks.net import mine
-from scratchgen.networks.net.answers import VALIDATION_ACCURACY
+from scratchgen.networks.net import editable_activation
 from scratchgen.networks.net.model import ACTIVATION
+from scratchgen.networks.net.predictions import VALIDATION_ACCURACY
 from scratchgen.networks.net.project import (
     DEFAULTS,
     MOST_ACTIVATIONS,
@@ -61,7 +61,7 @@ class NetworkLesson:
 
     @property
     def own_script(self) -> Script:
-        return mine.editable_script()
+        return editable_activation.editable_script()
 
     def neuron_picture(self, lettering: float) -> Markup:
         return network_pictures.neuron(_SHOWN, lettering)

@@ -14,7 +14,7 @@ _TRACE = List("trace")
 
 
 @dataclass(frozen=True)
-class Step:
+class EvaluatedBlock:
     """One block as it runs, with the values that it was given in its slots."""
 
     block: Block
@@ -41,7 +41,7 @@ def runner(blocks: Blocks, role: Role, script: Script) -> Callable[[float], floa
     return run
 
 
-def traces(blocks: Blocks, xs: Sequence[float], script: Script) -> list[list[Step]]:
+def traces(blocks: Blocks, xs: Sequence[float], script: Script) -> list[list[EvaluatedBlock]]:
     """For each x, the blocks of a script for the function, in the order that they run."""
     statements: list[Block] = []
     target = _loaded(blocks, replace(script, body=_watched(script.body, statements)))
@@ -50,19 +50,19 @@ def traces(blocks: Blocks, xs: Sequence[float], script: Script) -> list[list[Ste
         target.set_list(_TRACE.name, [])
         target.call(Names(blocks.activation.name).signature("value").proccode, x)
         seen = iter(target.get_list(_TRACE.name))
-        steps: list[Step] = []
+        steps: list[EvaluatedBlock] = []
         for number in seen:
             statement = statements[int(to_number(number))]
             filled = _filled(statement, seen, steps, 0)
             if statement.branches and steps:
                 steps[-1] = replace(steps[-1], decides=statement.opcode)
             else:
-                steps.append(Step(filled, None, 0))
+                steps.append(EvaluatedBlock(filled, None, 0))
         found.append(steps)
     return found
 
 
-def way(steps: Sequence[Step]) -> tuple[Value | None, ...]:
+def way(steps: Sequence[EvaluatedBlock]) -> tuple[Value | None, ...]:
     """Which branches were taken."""
     return tuple(step.value for step in steps if step.decides)
 
@@ -92,12 +92,12 @@ def _reporters(block: Block) -> Iterator[Expression]:
             yield held
 
 
-def _filled(block: Block, seen: Iterator[Value], steps: list[Step], depth: int) -> Block:
+def _filled(block: Block, seen: Iterator[Value], steps: list[EvaluatedBlock], depth: int) -> Block:
     """The block with values in its slots. Those inside it go into `steps`."""
     inputs: dict[str, Expression] = {}
     for name, held in block.inputs.items():
         inner = _filled(held, seen, steps, depth + 1) if isinstance(held, Block) else None
         inputs[name] = value = held if isinstance(held, Literal) else Literal(next(seen))
         if inner and inner.inputs:
-            steps.append(Step(inner, value.value, depth + 1))
+            steps.append(EvaluatedBlock(inner, value.value, depth + 1))
     return replace(block, inputs=inputs)

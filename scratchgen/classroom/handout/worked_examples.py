@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from scratchgen.classroom.handout.script_runs import Step, way
+from scratchgen.classroom.handout.script_runs import EvaluatedBlock, way
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import Equation, Node, Number, is_op, walk
 from scratchgen.formula.printer import formula_text
@@ -20,10 +20,10 @@ _MOST_SUMS, _LONGEST_SUM = 8, 44  # of a formula's steps; and the letters in one
 @dataclass(frozen=True)
 class WorkedExample:
     x: float
-    steps: list[Step]
+    steps: list[EvaluatedBlock]
 
 
-def worked_examples(traces: Mapping[float, list[Step]]) -> list[WorkedExample]:
+def worked_examples(traces: Mapping[float, list[EvaluatedBlock]]) -> list[WorkedExample]:
     """The longest way through the script that is not tiring and, if it is short, another."""
 
     def dullness(x: float) -> tuple[int, float]:
@@ -58,7 +58,7 @@ def formula_steps(activation: Activation, x: float) -> list[tuple[str, float]]:
     return [(text.replace("-", "−"), value(parts[text])) for text in short[:_MOST_SUMS]]
 
 
-def step_block(step: Step) -> Block:
+def step_block(step: EvaluatedBlock) -> Block:
     inputs: dict[str, Expression] = {
         name: Literal(_short(held.value)) if isinstance(held, Literal) else held
         for name, held in step.block.inputs.items()
@@ -66,7 +66,7 @@ def step_block(step: Step) -> Block:
     return replace(step.block, inputs=inputs)
 
 
-def step_outcome(step: Step) -> str:
+def step_outcome(step: EvaluatedBlock) -> str:
     if step.value is None:
         return ""
     value = to_text(_short(step.value)).replace("-", "−")

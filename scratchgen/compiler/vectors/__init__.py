@@ -1,1 +1,1 @@
-"""Vector formulas to scripts: `forms` and `overflow`, then `hoisting`, `passes` and `blocks`."""
+"""Vector formulas to scripts: `candidates`, `overflow`, `hoisting`, `lower`, then `blocks`."""

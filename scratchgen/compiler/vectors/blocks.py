@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from scratchgen.compiler import loops
 from scratchgen.compiler.dense import Dense
 from scratchgen.compiler.names import UNBOUND, Binding, Learnt, Names, Renamed
-from scratchgen.compiler.vectors.forms import OUTPUT, Form, from_output, primitives
+from scratchgen.compiler.vectors.candidates import OUTPUT, Form, from_output, primitives
 from scratchgen.compiler.vectors.guards import Guards
-from scratchgen.compiler.vectors.passes import Result, Take, statements
+from scratchgen.compiler.vectors.lower import Result, Take, statements
 from scratchgen.compiler.vectors.record import ListRecord, ListRole, list_comment, roles_of
 from scratchgen.compiler.vectors.rows import Count, Items, Row, Slice, halved
 from scratchgen.formula.nodes import Name, Node, is_op, walk
+from scratchgen.formula.vectors.check_inputs import ListFunction
 from scratchgen.formula.vectors.dense import DenseLayer
 from scratchgen.formula.vectors.function import INPUT, Stored, VectorFunction
 from scratchgen.formula.vectors.shapes import HALF_LENGTH, LENGTH
-from scratchgen.formula.vectors.trials import ListFunction
 from scratchgen.scratch.builder import argument, define, if_else, repeat
 from scratchgen.scratch.tree import (
     Expression,

@@ -1,12 +1,12 @@
 """Keeping sums of exponentials in range, in anyone's formula.
 
-As in `repairs.py`, each part is written as mantissa × e^scale. A sum takes its largest scale out
+As for one number, each part is written as mantissa × e^scale. A sum takes its largest scale out
 as a `shift`, which cancels in a ratio, or comes out of a logarithm, before anything is computed.
 """
 
 from functools import cache
 
-from scratchgen.compiler.repairs import Scale, Scaled, Scaling, combined
+from scratchgen.compiler.overflow import Scale, Scaled, Scaling, combined
 from scratchgen.formula.nodes import ZERO, Node, Op, op
 from scratchgen.formula.simplify import simplify
 

@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 from scratchgen.compiler.names import UNBOUND, Binding, Learnt, Names, Renamed
 from scratchgen.compiler.record import comment_text, read_details, read_function, shared_details
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.vectors.check_inputs import ListFunction
 from scratchgen.formula.vectors.dense import DenseLayer, dense_layer
 from scratchgen.formula.vectors.function import Stored, VectorFunction
-from scratchgen.formula.vectors.trials import ListFunction
 from scratchgen.scratch.builder import signature
 from scratchgen.scratch.tree import List, Signature, Variable
 from scratchgen.support.phrases import listing

@@ -8,8 +8,8 @@ from scratchgen.compiler.loops import IS_COMPILED
 from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.compiler.verify.replay import strict_number
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.vectors.check_inputs import Numbers, VectorProbe, tolerance, trials_of
 from scratchgen.formula.vectors.function import INPUT, VectorFunction
-from scratchgen.formula.vectors.trials import Numbers, Trial, tolerance, trials_of
 from scratchgen.runtime import Player, Target
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.sb3.archive import Archive
@@ -74,14 +74,14 @@ class ListReplay:
             yield from run(trial, as_text=False)
         yield from run(trials[0], as_text=True)
 
-    def _forward(self, trial: Trial, *, as_text: bool) -> Iterator[Miss]:
+    def _forward(self, trial: VectorProbe, *, as_text: bool) -> Iterator[Miss]:
         written = self._record.written
         self._put(written, ["left over"])
         self._set_up(trial, as_text)
         self._call(self._proccode, trial)
         yield self._worst(written, trial.results, trial)
 
-    def _backward(self, trial: Trial, *, as_text: bool) -> Iterator[Miss]:
+    def _backward(self, trial: VectorProbe, *, as_text: bool) -> Iterator[Miss]:
         record, names, role = self._record, self._names, self._record.role
         self._put(names.input_gradient, ["left over"])
         self._set_up(trial, as_text)
@@ -120,7 +120,7 @@ class ListReplay:
         true = trial.slope_along(alone) or 0.0
         yield Miss(error, found[name][index], true, self._where(places[name][0], index, trial))
 
-    def _error_along(self, directions: Numbers, found: Numbers, trial: Trial) -> float | None:
+    def _error_along(self, directions: Numbers, found: Numbers, trial: VectorProbe) -> float | None:
         is_usual = directions == trial.directions
         if (true := trial.slope if is_usual else trial.slope_along(directions)) is None:
             return None
@@ -132,7 +132,7 @@ class ListReplay:
             return math.inf
         return abs(math.fsum(terms) - true) / self._scale([true, *terms], trial)
 
-    def _culprit(self, directions: Numbers, found: Numbers, trial: Trial) -> tuple[str, int]:
+    def _culprit(self, directions: Numbers, found: Numbers, trial: VectorProbe) -> tuple[str, int]:
         """The list whose gradient is furthest off, and by halving, an item of it that is wrong."""
 
         def error(name: str, places: range) -> float:
@@ -145,7 +145,7 @@ class ListReplay:
             places = max(places[:middle], places[middle:], key=lambda half: error(name, half))
         return name, places[0]
 
-    def _learn(self, trial: Trial) -> Iterator[Miss]:
+    def _learn(self, trial: VectorProbe) -> Iterator[Miss]:
         learnt = self._record.learnt
         for each in learnt:
             self._put(each.value, trial.values[each.name])
@@ -156,7 +156,7 @@ class ListReplay:
             yield self._worst(each.value, [value - _RATE * slope for value, slope in pairs], trial)
             yield self._worst(each.gradient, [0.0] * len(pairs), trial)
 
-    def _set_up(self, trial: Trial, as_text: bool) -> None:
+    def _set_up(self, trial: VectorProbe, as_text: bool) -> None:
         self._put(self._names.input, trial.values[INPUT.name], as_text)
         for each in self._function.stored:
             self._put(self._record.place(each), trial.values[each.name], as_text)
@@ -174,11 +174,11 @@ class ListReplay:
             raise CheckError(f"leaves {len(items):,} items in '{place.name}', not {count:,}")
         return items
 
-    def _call(self, proccode: str, trial: Trial, *arguments: float) -> None:
+    def _call(self, proccode: str, trial: VectorProbe, *arguments: float) -> None:
         items = sum(map(len, trial.values.values()))
         self._target.call(proccode, *arguments, budget=_STEPS_AN_ITEM * (items + 10))
 
-    def _worst(self, place: Variable | List, truths: Sequence[float], trial: Trial) -> Miss:
+    def _worst(self, place: Variable | List, truths: Sequence[float], trial: VectorProbe) -> Miss:
         items = self._got(place, len(truths))
         gaps = [abs(strict_number(got) - true) for got, true in zip(items, truths, strict=True)]
         gaps = [math.inf if math.isnan(gap) else gap for gap in gaps]
@@ -186,13 +186,13 @@ class ListReplay:
         error = gaps[index] / self._scale(truths, trial)
         return Miss(error, items[index], truths[index], self._where(place, index, trial))
 
-    def _scale(self, sizes: Sequence[float], trial: Trial) -> float:
+    def _scale(self, sizes: Sequence[float], trial: VectorProbe) -> float:
         """As for activations, someone's own formula may lose as many digits as its input has."""
         function = self._function
         is_ours = not isinstance(function, VectorFunction) or function.definition.in_catalogue
         return max(1, *map(abs, sizes), *map(abs, () if is_ours else trial.values[INPUT.name]))
 
-    def _where(self, place: Variable | List, index: int, trial: Trial) -> str:
+    def _where(self, place: Variable | List, index: int, trial: VectorProbe) -> str:
         inputs = trial.values[INPUT.name]
         item = f"item {index + 1} of " * isinstance(place, List)
         return f"in {item}'{place.name}' for inputs from {min(inputs):.4g} to {max(inputs):.4g}"

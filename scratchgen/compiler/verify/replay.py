@@ -8,8 +8,8 @@ from typing import NamedTuple
 from scratchgen.compiler.names import ON_LISTS
 from scratchgen.compiler.record import Record
 from scratchgen.formula.activation import Activation
+from scratchgen.formula.expected_values import Truth, truth_of
 from scratchgen.formula.nodes import Draw
-from scratchgen.formula.truth import Truth, truth_of
 from scratchgen.runtime import Target
 from scratchgen.scratch.cast import is_blank, parse_number, to_number, to_text
 from scratchgen.scratch.tree import Value
@@ -23,7 +23,7 @@ _SHORT_LISTS = (0, 1, 2, 3, 7, 15, 16, 17, 31)  # around the lengths at which lo
 _NOT_NUMBERS = ("", " ", "#N/A", "-", "-9 kg", "0,5", "5 kg", "n/a", "NaN")
 
 
-class Outcome(NamedTuple):
+class ProbeResult(NamedTuple):
     x: float
     got: Value
     truth: Truth
@@ -52,7 +52,7 @@ class Replay:
         self._truth = truth
         self._chance = random.Random(0)
 
-    def outcomes(self, *, thorough: bool) -> Iterator[Outcome]:
+    def outcomes(self, *, thorough: bool) -> Iterator[ProbeResult]:
         """One pass shows that a formula is accurate; more, that each block is in place."""
         probes = self._truth.probes
         is_list_block = self._role in ON_LISTS
@@ -81,7 +81,7 @@ class Replay:
         for x in probes:
             yield from run([x])
 
-    def _on_text(self, is_list_block: bool) -> Iterator[Outcome]:
+    def _on_text(self, is_list_block: bool) -> Iterator[ProbeResult]:
         """Each blank and word must give what 0 gives, in both loops of a list block."""
         run = self._on_list if is_list_block else self._on_each
         batches = [[item] for item in _NOT_NUMBERS] + [[*_NOT_NUMBERS] * 4] * is_list_block
@@ -90,8 +90,8 @@ class Replay:
                 yield outcome._replace(item=item)
 
     def _with_live_values(
-        self, run: Callable[[Sequence[float]], Iterator[Outcome]]
-    ) -> Iterator[Outcome]:
+        self, run: Callable[[Sequence[float]], Iterator[ProbeResult]]
+    ) -> Iterator[ProbeResult]:
         """Try each live parameter along its range, and leave all at the values built in."""
         activation = self._truth.activation
         if self._draws:
@@ -118,7 +118,7 @@ class Replay:
         as_text: bool = False,
         training: bool = False,
         given: Sequence[Value] = (),
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[ProbeResult]:
         result = self._names.result(self._role).name
         for x, item in zip(xs, given or xs, strict=True):
             if training and self._role == "derivative":
@@ -127,7 +127,7 @@ class Replay:
             self._call(self._proccode, to_text(x) if as_text else item)
             variables = (self._names.last_draw(draw, self._draws) for draw in self._draws)
             drawn = [self._target.get(variable.name) for variable in variables] if training else []
-            yield Outcome(x, self._target.get(result), self._truth_with(drawn))
+            yield ProbeResult(x, self._target.get(result), self._truth_with(drawn))
 
     def _on_list(
         self,
@@ -136,7 +136,7 @@ class Replay:
         as_text: bool = False,
         training: bool = False,
         given: Sequence[Value] = (),
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[ProbeResult]:
         names, target = self._names, self._target
         is_backward = self._role == "backward"
         written = names.written(self._role)
@@ -156,7 +156,7 @@ class Replay:
         held = [names.draws(draw, self._draws) for draw in self._draws if training]
         columns = [self._items(each.name, len(xs)) for each in (written, *held)]
         for x, gradient, got, *drawn in zip(xs, gradients, *columns, strict=True):
-            yield Outcome(x, got, self._truth_with(drawn), gradient)
+            yield ProbeResult(x, got, self._truth_with(drawn), gradient)
 
     def _items(self, name: str, count: int) -> list[Value]:
         items = self._target.get_list(name)

@@ -7,10 +7,10 @@ from scratchgen.compiler.names import SLOPES, Role
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.vectors.record import ListRecord, ListRole
 from scratchgen.compiler.verify.list_replay import ListReplay, as_in_turbowarp
-from scratchgen.compiler.verify.replay import Outcome, Replay, strict_number
+from scratchgen.compiler.verify.replay import ProbeResult, Replay, strict_number
+from scratchgen.formula.expected_values import truth_of
 from scratchgen.formula.printer import number_text
-from scratchgen.formula.truth import truth_of
-from scratchgen.formula.vectors.trials import tolerance, trials_of
+from scratchgen.formula.vectors.check_inputs import tolerance, trials_of
 from scratchgen.runtime import Target
 from scratchgen.scratch.cast import to_text
 from scratchgen.support.errors import ScratchgenError
@@ -103,7 +103,7 @@ def examine_values(
         return replace(report, problem=str(failure))
     derivative = record.role in SLOPES
 
-    def estimate(outcome: Outcome) -> float:
+    def estimate(outcome: ProbeResult) -> float:
         return outcome.truth.rough_error(outcome.x, _result(outcome), derivative=derivative)
 
     # A verdict on a doubtful result is costly, and can only lower the estimate: go from the top.
@@ -124,5 +124,5 @@ def examine_values(
     return report
 
 
-def _result(outcome: Outcome) -> float:
+def _result(outcome: ProbeResult) -> float:
     return strict_number(outcome.got) / outcome.gradient

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 
-from scratchgen.edit.finding.tables import ROUGHLY, XS, Table, close, ratio, table_of
+from scratchgen.edit.finding.fingerprints import ROUGHLY, XS, Table, close, ratio, table_of
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import activations, catalogue_names
 from scratchgen.program.ir import Op
@@ -22,7 +22,7 @@ _DOUBTFUL = ("hardtanh", "binary_step", "binary_perceptron", "sinusoid", "gaussi
 
 
 @dataclass(frozen=True)
-class Curve:
+class ComputedFunction:
     """What some blocks compute: by a term in its root, or by their own account if generated."""
 
     table: Table
@@ -48,7 +48,7 @@ class Curve:
             return table_of(self.term, {self.term.root: xs})
         return tuple(true_value(self.activation, x) for x in xs)
 
-    def is_like(self, other: "Curve") -> bool:
+    def is_like(self, other: "ComputedFunction") -> bool:
         if self.activation and other.activation:
             return self.label == other.label
         return ratio(self.table, other.table) == 1
@@ -68,8 +68,8 @@ class Curve:
 
 
 @lru_cache(maxsize=128)
-def curve_of(activation: Activation) -> Curve:
-    return Curve(tuple(true_value(activation, x) for x in XS), stated=activation)
+def curve_of(activation: Activation) -> ComputedFunction:
+    return ComputedFunction(tuple(true_value(activation, x) for x in XS), stated=activation)
 
 
 def label(activation: Activation | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scratchgen.edit.finding.tables import XS, Table, ratio, table_of
+from scratchgen.edit.finding.fingerprints import XS, Table, ratio, table_of
 from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import WRITES, Line, Symbolic, all_nested, may_return
 from scratchgen.program.symbols import Place, Routine

@@ -7,13 +7,13 @@ from typing import Literal
 
 from scratchgen.compiler.names import SLOPES
 from scratchgen.diagnosis.steps import Neuron
-from scratchgen.edit.finding.catalogue import Curve, curve_of, identify, known
+from scratchgen.edit.display_names import place_named
+from scratchgen.edit.finding.catalogue import ComputedFunction, curve_of, identify, known
+from scratchgen.edit.finding.data_flow import Origin, Scripts
+from scratchgen.edit.finding.fingerprints import USUAL, XS, ratio
 from scratchgen.edit.finding.fragments import Fragment
-from scratchgen.edit.finding.labels import DeducedLabels, Kind, Label, RecordedLabels, kept_in
-from scratchgen.edit.finding.recorded import Recorded
-from scratchgen.edit.finding.scripts import Origin, Scripts
-from scratchgen.edit.finding.tables import USUAL, XS, ratio
-from scratchgen.edit.names import place_named
+from scratchgen.edit.finding.neuron_roles import DeducedLabels, Kind, Label, RecordedLabels, kept_in
+from scratchgen.edit.finding.value_histories import Recorded
 from scratchgen.program.symbolic import Line
 from scratchgen.program.symbols import Routine
 from scratchgen.program.terms import Term
@@ -37,12 +37,12 @@ class Survey:
         self, scripts: Scripts, recorded: Recorded | None, named: Collection[Routine] = ()
     ) -> None:
         self.scripts, self.recorded = scripts, recorded
-        self.curves: dict[Neuron, Curve] = {}
+        self.curves: dict[Neuron, ComputedFunction] = {}
         self.deduced = DeducedLabels(scripts)
         self._seen = recorded and RecordedLabels(scripts, recorded, self.curves)
         self._own: dict[Fragment, list[Label]] = defaultdict(list)  # of activations, when deduced
-        self._matches: dict[tuple[Fragment, Kind, Curve | None], Match | None] = {}
-        self._curves: dict[Fragment, Curve] = {}
+        self._matches: dict[tuple[Fragment, Kind, ComputedFunction | None], Match | None] = {}
+        self._curves: dict[Fragment, ComputedFunction] = {}
         if recorded and self._seen:
             self._read_tape(recorded, self._seen)
         self._add_generated()
@@ -70,10 +70,10 @@ class Survey:
             return None
         return found
 
-    def curve(self, fragment: Fragment) -> Curve:
+    def curve(self, fragment: Fragment) -> ComputedFunction:
         if fragment not in self._curves:
             record = self.scripts.records.get(fragment.routine)
-            curve = Curve(fragment.at(), fragment.term)
+            curve = ComputedFunction(fragment.at(), fragment.term)
             if record and ratio(curve.table, (stated := curve_of(record.activation)).table) == 1:
                 curve = stated
             self._curves[fragment] = curve
@@ -127,7 +127,7 @@ class Survey:
 
     def _activation_of(
         self, neuron: Neuron, candidates: list[Fragment], recorded: Recorded
-    ) -> Curve | None:
+    ) -> ComputedFunction | None:
         """The last fragment on the way to the next layer, unless that only scales a known one."""
         output = recorded.outputs.get(neuron)
         for key in (
@@ -185,7 +185,7 @@ class Survey:
             for each in self._candidates()
             if _bends(self.curve(each).table) and not self.curve(each).is_doubtful
         ]
-        on: dict[object, list[Curve]] = defaultdict(list)
+        on: dict[object, list[ComputedFunction]] = defaultdict(list)
         for each in found:
             for origin in self.scripts.origins(each.lines[0], each.root):
                 on[kept_in(origin.term)].append(self.curve(each))
@@ -236,7 +236,7 @@ def lone_slope(fragment: Fragment) -> Label | None:
     return next((e for e in labels if match_of(fragment.at(e.values), e.curve) == slope), None)
 
 
-def match_of(table: tuple[float, ...], curve: Curve | None) -> Match | None:
+def match_of(table: tuple[float, ...], curve: ComputedFunction | None) -> Match | None:
     if curve and (scale := ratio(table, curve.table)):
         return Match("value", scale)
     if curve and (scale := ratio(table, curve.slopes)):

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from scratchgen.edit.display_names import free_name
+from scratchgen.edit.finding.data_flow import Scripts
 from scratchgen.edit.finding.fragments import Slot
-from scratchgen.edit.finding.scripts import Scripts
 from scratchgen.edit.finding.survey import Role
-from scratchgen.edit.names import free_name
 from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import Line
 from scratchgen.program.symbols import Place, Routine

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from scratchgen.edit.finding.recorded import Recorded
-from scratchgen.edit.finding.watching import watched
-from scratchgen.edit.names import borrowed, quoted, title, tree_of
+from scratchgen.edit.display_names import borrowed, quoted, title, tree_of
+from scratchgen.edit.finding.training_survey import watched
+from scratchgen.edit.finding.value_histories import Recorded
 from scratchgen.edit.planning import Part, Plan
 from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.rewriting.draft import Draft

@@ -6,10 +6,10 @@ holds it or, failing that, from a new list or variable that is filled beside the
 
 from dataclasses import replace
 
+from scratchgen.edit.display_names import described, quoted, tree_of
 from scratchgen.edit.finding.fragments import Slot
-from scratchgen.edit.finding.labels import Label
+from scratchgen.edit.finding.neuron_roles import Label
 from scratchgen.edit.finding.survey import Role
-from scratchgen.edit.names import described, quoted, tree_of
 from scratchgen.edit.planning import Plan
 from scratchgen.edit.refusal import Refusal
 from scratchgen.edit.rewriting.draft import Draft

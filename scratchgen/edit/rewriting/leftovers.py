@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from scratchgen.edit.finding.scripts import Scripts
+from scratchgen.edit.finding.data_flow import Scripts
 from scratchgen.program.ir import Node, Op, nodes
 from scratchgen.program.lowering import Lowering
 from scratchgen.program.symbols import Routine

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from scratchgen.edit.finding.recorded import Key, Path
-from scratchgen.edit.names import quoted
+from scratchgen.edit.display_names import quoted
+from scratchgen.edit.finding.value_histories import Key, Path
 from scratchgen.edit.planning import Plan
 from scratchgen.edit.refusal import Refusal
 from scratchgen.program.symbols import Routine

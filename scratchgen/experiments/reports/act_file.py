@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import replace
 
 from scratchgen.experiments.results.tuning import Tuning
+from scratchgen.formula.act_file import NAME_LIMIT
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.nodes import (
     Call,
@@ -16,7 +17,6 @@ from scratchgen.formula.nodes import (
     rewrite,
 )
 from scratchgen.formula.printer import source_text
-from scratchgen.formula.reader import NAME_LIMIT
 
 _PREFIX = "tuned_"
 

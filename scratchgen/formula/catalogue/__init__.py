@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from scratchgen.formula.reader import read_definitions
+from scratchgen.formula.act_file import read_definitions
 from scratchgen.formula.scope import Scope
 
 # A later one may use an earlier one.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from scratchgen.support.csv_tables import looks_like_number, read_table
 from scratchgen.support.errors import InputError
-from scratchgen.support.tables import looks_like_number, read_table
 
 
 def read_weights(path: Path, height: int, width: int) -> list[list[float]]:

@@ -8,7 +8,7 @@ from scratchgen.compiler.driver import compiled_vector
 from scratchgen.compiler.loops import total
 from scratchgen.compiler.vectors.rows import Row, Slice
 from scratchgen.formula import lookup
-from scratchgen.networks.gpt.positions import POSITION, TOKENS, each_position
+from scratchgen.networks.gpt.current_line import POSITION, TOKENS, each_position
 from scratchgen.networks.layers import Layer
 from scratchgen.scratch.builder import define, repeat, signature
 from scratchgen.scratch.tree import Block, Expression, List, Statements, Variable

@@ -1,7 +1,7 @@
 """From tokens to vectors."""
 
 from scratchgen.compiler.dense import gradient_of
-from scratchgen.networks.gpt.positions import POSITION, TOKENS, each_item, each_position
+from scratchgen.networks.gpt.current_line import POSITION, TOKENS, each_item, each_position
 from scratchgen.networks.layers import Layer
 from scratchgen.networks.optimiser import Weights
 from scratchgen.scratch.builder import define, signature

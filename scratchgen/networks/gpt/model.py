@@ -11,13 +11,13 @@ from dataclasses import dataclass
 
 from scratchgen.compiler.dense import Dense, gradient_of
 from scratchgen.compiler.driver import compiled_vector
-from scratchgen.compiler.vectors.passes import Take
+from scratchgen.compiler.vectors.lower import Take
 from scratchgen.compiler.vectors.rows import Row, Slice
 from scratchgen.formula import lookup
 from scratchgen.networks import layers
 from scratchgen.networks.gpt.attention import MADE, MIX, SHARES, Attention
+from scratchgen.networks.gpt.current_line import TARGETS, TOKENS, each_item
 from scratchgen.networks.gpt.embedding import EMBEDDED, embedding_layer
-from scratchgen.networks.gpt.positions import TARGETS, TOKENS, each_item
 from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.networks.layers import Formula, Layer, between, dense_layer, function_layer
 from scratchgen.scratch.builder import argument, define, repeat, signature

@@ -8,7 +8,7 @@ from pathlib import Path
 from scratchgen.formula import lookup
 from scratchgen.formula.lookup import Spec
 from scratchgen.networks import layers, limits, optimiser, progress
-from scratchgen.networks.gpt import training, words
+from scratchgen.networks.gpt import tokens_and_sampling, training
 from scratchgen.networks.gpt.model import Model, Sizes
 from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.networks.gpt.stage import Graph, buttons
@@ -87,14 +87,14 @@ def _assembled(model: Model, text: Text, settings: GptSettings, seed: int) -> Tr
     scripts = [
         *training.scripts(model.function, text.credit),
         *model.scripts(),
-        *words.scripts(model),
+        *tokens_and_sampling.scripts(model),
         *optimiser.adam(model.learnt),
         *optimiser.first_weights(model.learnt),
         graph.script(),
         *(script for layer in model.layers for script in layer.scripts),
     ]
     lists = {
-        words.ALPHABET.name: [words.BOUNDARY, *text.letters],
+        tokens_and_sampling.ALPHABET.name: [tokens_and_sampling.BOUNDARY, *text.letters],
         training.TRAINING_LINES.name: text.training,
         training.HELD_OUT_LINES.name: text.held_out,
         **layers.lists_in(model.layers),
@@ -107,11 +107,13 @@ def _assembled(model: Model, text: Text, settings: GptSettings, seed: int) -> Tr
         progress.STEPS.name: settings.steps,
         progress.LEARNING_RATE.name: settings.first_rate,
         progress.SEED.name: seed,
-        words.TEMPERATURE.name: 0.7,
+        tokens_and_sampling.TEMPERATURE.name: 0.7,
         **layers.variables_in(model.layers),
     }
     backdrop = graph.backdrop(text.credit)
-    stage = Sprite("Stage", (), variables, {words.SAMPLES.name: ()}, [backdrop], graph.monitors())
+    stage = Sprite(
+        "Stage", (), variables, {tokens_and_sampling.SAMPLES.name: ()}, [backdrop], graph.monitors()
+    )
     sprite = Sprite("Transformer", scripts, lists=lists, visible=False)
     # The editor opens on the first sprite. It would take long to draw this one, and train slower.
     archive = new_project(*buttons(), sprite, stage=stage)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from scratchgen.charts.canvas import STAGE, Box, Canvas
 from scratchgen.networks.buttons import when_clicked
+from scratchgen.networks.gpt.tokens_and_sampling import SAMPLES
 from scratchgen.networks.gpt.training import LINES_TO_SCORE, START_A_WORD, TRAIN_AGAIN, WRITE_WORDS
-from scratchgen.networks.gpt.words import SAMPLES
-from scratchgen.networks.progress import LOSS, STEP, VALIDATION_LOSS, Curve
+from scratchgen.networks.progress import LOSS, STEP, VALIDATION_LOSS, LossChart
 from scratchgen.scratch.builder import broadcast
 from scratchgen.scratch.project import Costume, Monitor, Sprite
 from scratchgen.scratch.tree import Script, Variable, block
@@ -27,7 +27,7 @@ def buttons() -> list[Sprite]:
 class Graph:
     def __init__(self, tokens: int, learnt: Sequence[Variable]) -> None:
         self._learnt = learnt[:_MOST_PARAMETERS]
-        self._curve = Curve(Box(32, 90 + _ROW * len(self._learnt), 312, 280), tokens)
+        self._curve = LossChart(Box(32, 90 + _ROW * len(self._learnt), 312, 280), tokens)
 
     def monitors(self) -> list[Monitor]:
         return [

@@ -2,9 +2,16 @@
 
 from scratchgen.networks import progress
 from scratchgen.networks.buttons import Button, take_over
+from scratchgen.networks.gpt.current_line import TOKENS
 from scratchgen.networks.gpt.model import BACKWARD, FORWARD, LINE_LOSS, MEASURE
-from scratchgen.networks.gpt.positions import TOKENS
-from scratchgen.networks.gpt.words import ASK, READ, SAMPLES, WORD_START, WRITE, WRITE_FROM
+from scratchgen.networks.gpt.tokens_and_sampling import (
+    ASK,
+    READ,
+    SAMPLES,
+    WORD_START,
+    WRITE,
+    WRITE_FROM,
+)
 from scratchgen.networks.layers import Formula, drawing
 from scratchgen.networks.optimiser import ADAM, FIRST_WEIGHTS, NEXT_RANDOM, RANDOM
 from scratchgen.networks.progress import DRAW_CURVE, STEP, STEPS, VALIDATION_LOSS

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from scratchgen.compiler.dense import Dense, gradient_of
 from scratchgen.networks import layers
 from scratchgen.networks.layers import Formula, Layer, between, dense_layer, function_layer
-from scratchgen.networks.net import mine
+from scratchgen.networks.net import editable_activation
 from scratchgen.networks.net.settings import BATCH
 from scratchgen.scratch.builder import define, if_, repeat, signature
 from scratchgen.scratch.tree import List, Script, Statements, Variable
@@ -61,7 +61,10 @@ class Model:
         ]
 
     def layer_scripts(self) -> list[Script]:
-        return [mine.slope_script(), *(script for each in self.layers for script in each.scripts)]
+        return [
+            editable_activation.slope_script(),
+            *(script for each in self.layers for script in each.scripts),
+        ]
 
     def _add_dense(self, name: str, source: List, target: List, shape: tuple[int, int]) -> None:
         spread = math.sqrt(3 / shape[0])  # a sum then starts about as large as its inputs
@@ -89,7 +92,10 @@ class Model:
             else:
                 bending = function_layer(each, between(plain, outputs, name), neurons)
                 chains[each.name] = [*halving, bending]
-        chains[mine.NAME] = [*halving, mine.layer(name, plain, outputs)]
+        chains[editable_activation.NAME] = [
+            *halving,
+            editable_activation.layer(name, plain, outputs),
+        ]
         for choice, chain in chains.items():
             self.choices.setdefault(choice, []).append(chain[-1])
 

@@ -8,10 +8,10 @@ from scratchgen.formula import lookup
 from scratchgen.formula.lookup import Specs
 from scratchgen.networks import layers, limits, optimiser, progress
 from scratchgen.networks.layers import Formula
-from scratchgen.networks.net import answers, mine, training
+from scratchgen.networks.net import editable_activation, predictions, training
 from scratchgen.networks.net.examples import Examples
 from scratchgen.networks.net.model import ACTIVATION, Model
-from scratchgen.networks.net.pictures import FINE_ROWS, MAP_ROW, SHADES, ClassBars, DecisionMap
+from scratchgen.networks.net.pen_charts import FINE_ROWS, MAP_ROW, SHADES, ClassBars, DecisionMap
 from scratchgen.networks.net.settings import BATCH, NetSettings
 from scratchgen.networks.net.spreadsheet import read_examples
 from scratchgen.networks.net.stage import ACTIVATIONS, Stage
@@ -93,14 +93,14 @@ def classifier(
     shown = {name: layers.learnt_numbers(each) for name, each in model.choices.items()}
     stage = Stage(picture, shown, classes)
     is_task = examples.name in TASKS
-    can_classify = not is_task and len(examples.columns) <= answers.MOST_ARGUMENTS
+    can_classify = not is_task and len(examples.columns) <= predictions.MOST_ARGUMENTS
     scripts = [
-        mine.editable_script(),
+        editable_activation.editable_script(),
         *training.scripts(model, examples),
-        *answers.classifying_scripts(examples),
+        *predictions.classifying_scripts(examples),
         *(training.classify_button(examples) if can_classify else ()),
         *model.passes(),
-        *answers.scripts(model, len(examples.held_out)),
+        *predictions.scripts(model, len(examples.held_out)),
         *optimiser.adam(model.learnt),
         optimiser.descent(model.learnt),
         *optimiser.first_weights(model.learnt, training.WEIGHT_SCALE),
@@ -110,7 +110,7 @@ def classifier(
     ]
     lists = {
         **layers.lists_in(model.layers),
-        **answers.lists(examples),
+        **predictions.lists(examples),
         **stage.lists(),
         SHADES.name: picture.shades(),
     }
@@ -119,8 +119,8 @@ def classifier(
         variables=_variables(model, settings, seed),
         lists={
             ACTIVATIONS.name: names,
-            answers.CLASS_NAMES.name: examples.classes,
-            answers.NEW_VALUES.name: (),
+            predictions.CLASS_NAMES.name: examples.classes,
+            predictions.NEW_VALUES.name: (),
         },
         costumes=[stage.backdrop(examples.name.capitalize() if is_task else examples.name, shape)],
         monitors=stage.monitors(),
@@ -142,7 +142,9 @@ def decision_map(player: Player, rows: int = 40) -> list[list[tuple[int, float]]
     sprite, found = player.target(SPRITE), []
     for row in range(1, rows + 1):
         sprite.call(MAP_ROW.proccode, row, rows)
-        cells = (sprite.get_list(each.name) for each in (answers.ANSWERS, answers.CONFIDENCES))
+        cells = (
+            sprite.get_list(each.name) for each in (predictions.ANSWERS, predictions.CONFIDENCES)
+        )
         found.append([(int(n), float(chance)) for n, chance in zip(*cells, strict=True)])
     return found
 
@@ -153,12 +155,12 @@ def _names(activations: Sequence[Formula]) -> list[str]:
             f"One project holds {MOST_ACTIVATIONS} activations at most, not {len(activations)}. "
             "To try more, use compare."
         )
-    names = [*(each.name for each in activations), mine.NAME]
+    names = [*(each.name for each in activations), editable_activation.NAME]
     folded = [name.lower() for name in names]  # as Scratch compares them
     if twice := next((name for name in folded if folded.count(name) > 1), None):
         raise InputError(
             f"Two activations would be called '{twice}', counting the block to edit in Scratch, "
-            f"which is '{mine.NAME}'. Rename one, as in \"bend(x) = x * abs(x)\"."
+            f"which is '{editable_activation.NAME}'. Rename one, as in \"bend(x) = x * abs(x)\"."
         )
     return names
 
@@ -168,9 +170,9 @@ def _variables(model: Model, settings: NetSettings, seed: int) -> dict[str, Valu
         progress.STEP.name: 0,
         progress.LOSS.name: 0,
         progress.VALIDATION_LOSS.name: "",
-        answers.VALIDATION_ACCURACY.name: "",
-        answers.CLASS.name: "",
-        answers.CONFIDENCE.name: 0,
+        predictions.VALIDATION_ACCURACY.name: "",
+        predictions.CLASS.name: "",
+        predictions.CONFIDENCE.name: 0,
         ACTIVATION.name: model.functions[0].name,
         progress.STEPS.name: settings.steps,
         progress.LEARNING_RATE.name: settings.first_rate,

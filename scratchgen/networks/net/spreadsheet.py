@@ -7,10 +7,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 from scratchgen.networks.net.examples import Examples, Row, split
+from scratchgen.support.csv_tables import Table, is_gap, looks_like_number, read_table
 from scratchgen.support.errors import InputError, some_of, unknown
 from scratchgen.support.files import FileName
 from scratchgen.support.phrases import counted
-from scratchgen.support.tables import Table, is_gap, looks_like_number, read_table
 
 MOST_CLASSES, MOST_COLUMNS = 100, 2000
 _LARGEST, _SMALLEST = 1e100, 1e-100

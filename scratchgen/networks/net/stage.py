@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from scratchgen.charts.canvas import STAGE, Box, Canvas, Stroke
 from scratchgen.networks.buttons import Button, when_clicked
-from scratchgen.networks.net.answers import CLASS, CONFIDENCE, VALIDATION_ACCURACY
 from scratchgen.networks.net.model import ACTIVATION
-from scratchgen.networks.net.pictures import PANEL, ClassBars, DecisionMap
+from scratchgen.networks.net.pen_charts import PANEL, ClassBars, DecisionMap
+from scratchgen.networks.net.predictions import CLASS, CONFIDENCE, VALIDATION_ACCURACY
 from scratchgen.networks.progress import (
     CURVE_LOSSES,
     CURVE_STEPS,
@@ -17,7 +17,7 @@ from scratchgen.networks.progress import (
     SEED,
     STEP,
     STEPS,
-    Curve,
+    LossChart,
 )
 from scratchgen.scratch.builder import (
     broadcast,
@@ -69,7 +69,7 @@ class Stage:
         self._monitors_top = _BUTTONS - 4 - _ROW * (2 + max(map(len, self._learnt.values())))
         self._key_columns = 2 if len(learnt) < 5 else 3
         key_height = 14 * math.ceil(len(learnt) / self._key_columns)
-        self._curve = Curve(
+        self._curve = LossChart(
             Box(_COLUMN + 24, 68, 468, self._monitors_top - key_height - 28), classes
         )
 

@@ -3,10 +3,10 @@
 from scratchgen.networks import optimiser, progress
 from scratchgen.networks.buttons import take_over
 from scratchgen.networks.layers import MEAN_LOSS, drawing
-from scratchgen.networks.net import answers
+from scratchgen.networks.net import predictions
 from scratchgen.networks.net.examples import Examples
 from scratchgen.networks.net.model import BACKWARD, FORWARD, INPUTS, TARGETS, Model
-from scratchgen.networks.net.pictures import PAINT, SKETCH
+from scratchgen.networks.net.pen_charts import PAINT, SKETCH
 from scratchgen.networks.net.settings import BATCH
 from scratchgen.networks.net.stage import (
     ACTIVATION_NUMBER,
@@ -45,7 +45,7 @@ _STEPS_A_SKETCH = 50
 
 def scripts(model: Model, examples: Examples) -> list[Script]:
     is_painting = PAINTING.equals(1)
-    unscored = [VALIDATION_LOSS.set(""), answers.VALIDATION_ACCURACY.set("")]
+    unscored = [VALIDATION_LOSS.set(""), predictions.VALIDATION_ACCURACY.set("")]
     chosen = len(examples.held_out) + mathop("ceiling", optimiser.RANDOM * len(examples.training))
     return [
         when_flag_clicked(
@@ -71,7 +71,7 @@ def scripts(model: Model, examples: Examples) -> list[Script]:
                 if_(is_painting & (STEP % _STEPS_A_SKETCH).equals(0), _SKETCH_ALL()),
             ),
             if_(is_painting, _SKETCH_ALL()),
-            answers.VALIDATE(),
+            predictions.VALIDATE(),
             if_(is_painting, PAINT()),
             comment="It goes on from where it was stopped, and keeps what it has learnt. To train "
             "for longer, make 'steps' larger.",
@@ -81,7 +81,7 @@ def scripts(model: Model, examples: Examples) -> list[Script]:
             STEP.change(1),
             INPUTS.clear(),
             TARGETS.clear(),
-            repeat(BATCH, optimiser.NEXT_RANDOM(), answers.LOAD(chosen)),
+            repeat(BATCH, optimiser.NEXT_RANDOM(), predictions.LOAD(chosen)),
             drawing(model.functions, on=True),
             FORWARD(),
             drawing(model.functions, on=False),
@@ -97,7 +97,7 @@ def scripts(model: Model, examples: Examples) -> list[Script]:
             START,
             NEW_RUN(),
             progress.start(),
-            answers.VALIDATION_ACCURACY.set(""),
+            predictions.VALIDATION_ACCURACY.set(""),
             optimiser.FIRST_WEIGHTS(),
         ),
         define(_SKETCH_ALL, DRAW_CURVE(), SKETCH()),
@@ -108,12 +108,12 @@ def classify_button(examples: Examples) -> list[Script]:
     return [
         when_received(
             CLASSIFY,
-            answers.ASK(),
+            predictions.ASK(),
             take_over(),
             if_(STEP < 1, _FINISH()),
-            answers.CLASSIFY_LIST(),
+            predictions.CLASSIFY_LIST(),
             broadcast(SAY_CLASS),
             _FINISH(),
         ),
-        answers.asking_script(examples),
+        predictions.asking_script(examples),
     ]

@@ -1,7 +1,7 @@
 """Waits, broadcasts, stops and clones."""
 
 from scratchgen.runtime.blocks.registry import implements
-from scratchgen.runtime.rules import number
+from scratchgen.runtime.operation_rules import number
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.clock import FRAMES_A_SECOND
 from scratchgen.runtime.vm.threads import Pause, StopScript, Thread, Waiting

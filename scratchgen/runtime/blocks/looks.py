@@ -4,7 +4,7 @@ import math
 
 from scratchgen.runtime.blocks.control import name_of, sleep, wait_for
 from scratchgen.runtime.blocks.registry import implements
-from scratchgen.runtime.rules import number, rounded
+from scratchgen.runtime.operation_rules import number, rounded
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.threads import Pause, Thread, Waiting
 from scratchgen.runtime.vm.values import plain

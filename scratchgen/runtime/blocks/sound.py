@@ -2,7 +2,7 @@
 
 from scratchgen.runtime.blocks.control import sleep
 from scratchgen.runtime.blocks.registry import implements
-from scratchgen.runtime.rules import number
+from scratchgen.runtime.operation_rules import number
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.threads import Pause, Waiting
 from scratchgen.runtime.vm.world import World

@@ -11,8 +11,8 @@ from scratchgen.program.kinds import kind_of
 from scratchgen.program.lowering import as_text, as_truth
 from scratchgen.program.symbols import Place, Routine, describe
 from scratchgen.runtime.blocks import IMPLEMENTATIONS, looks
+from scratchgen.runtime.operation_rules import parameters
 from scratchgen.runtime.passes.plan import Flow, Primitive
-from scratchgen.runtime.rules import parameters
 from scratchgen.scratch.effects import Kind, effects_of
 from scratchgen.support.errors import RunError
 

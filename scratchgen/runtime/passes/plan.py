@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from scratchgen.program.ir import Node, Op, Operation, nodes
 from scratchgen.program.symbols import Place, Routine
-from scratchgen.runtime.rules import parameters
+from scratchgen.runtime.operation_rules import parameters
 from scratchgen.scratch.effects import BlockEffects, State
 
 _SLOW: dict[Operation, int] = {
@@ -40,7 +40,7 @@ class Mark(Enum):
     WENT_ON = auto()  # a piece of a script reached its end, and so its caller goes on
 
 
-class Outcome(Enum):
+class RegionExit(Enum):
     """How a region ends that a faster back end has taken over."""
 
     BROKE = auto()
@@ -71,7 +71,7 @@ class Region:
     """A function or a loop, at whose start a faster back end can take over.
 
     `entry` holds None, or a function of the sprite, `counter` and the plan's parameters. That gives
-    an `Outcome` with the value returned or the new counter, as a generator if the plan gives way.
+    a `RegionExit` with the value returned or the new counter, as a generator if the plan gives way.
     """
 
     plan: "Plan"

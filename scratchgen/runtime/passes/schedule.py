@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from scratchgen.program import Program, ir
 from scratchgen.program.ir import NOTHING, Node, Op, constant, read
 from scratchgen.program.symbols import Place, Routine
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.passes.hoist import Hoister
 from scratchgen.runtime.passes.plan import Flow, Invocation, Mark, Plan, Region
 from scratchgen.runtime.vm.threads import Awaiting, Pause
@@ -133,7 +133,7 @@ class Scheduling:
     def _repeat(self, node: Node, where: _Where) -> Node:
         (times, body), left = node.args, _number("turns left")
         if times.op is Op.ROUND and times.args[0].op is Op.CONSTANT:
-            times = constant(rules.rounded(times.args[0].data))
+            times = constant(operation_rules.rounded(times.args[0].data))
         elif times.op is Op.ROUND and times.args[0].op in (Op.COUNT, Op.LENGTH):
             times = times.args[0]
         if where.warp and _NOT_PREPAID.isdisjoint(each.op for each in ir.nodes(body)):

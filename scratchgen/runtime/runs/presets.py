@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from scratchgen.program.calls import started
 from scratchgen.program.ir import Node, Op, inputs, nodes
 from scratchgen.program.symbols import Place, Routine, started_by
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.engine import Engine
 from scratchgen.runtime.runs.user_input import is_mistyped_number, refuse_mistyped_number
 from scratchgen.runtime.vm import values
@@ -55,7 +55,7 @@ class Preset:
             elif write.op is Op.DELETE:
                 self._deleted += 1
             else:
-                self._replaced.add(rules.number(operand))
+                self._replaced.add(operation_rules.number(operand))
             if not 0 < len(self._given) <= self._deleted + len(self._replaced):
                 return operand
         raise InputError(

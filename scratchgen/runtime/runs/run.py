@@ -15,7 +15,7 @@ from scratchgen.runtime.runs.user_input import read_condition
 from scratchgen.runtime.target import Target, find_place
 from scratchgen.runtime.vm import values
 from scratchgen.runtime.vm.actor import copied
-from scratchgen.runtime.vm.texts import TEXT_LIMIT
+from scratchgen.runtime.vm.text_limit import TEXT_LIMIT
 from scratchgen.runtime.vm.world import Unanswered
 from scratchgen.scratch.cast import to_text
 from scratchgen.scratch.tree import Value

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.target import Target, only_owner
 from scratchgen.scratch import cast
 from scratchgen.scratch.opcodes import ARGUMENT_MARK
@@ -46,7 +46,7 @@ def read_condition(typed: str) -> Condition:
             cast.parse_number(value) is None if isinstance(value, str) else value != value
         ):
             return False
-        return test(rules.compare(value, goal if amount is None else amount), 0)
+        return test(operation_rules.compare(value, goal if amount is None else amount), 0)
 
     return Condition(match[1].strip(), holds)
 
@@ -92,7 +92,7 @@ def _arguments(proccode: str, words: list[str]) -> list[Value] | None:
             word, words = " ".join(words[:end]), words[end + 1 :]
         if len(word) > 1 and word[0] == word[-1] and word[0] in "\"'":
             word = word[1:-1]
-        arguments.append(rules.truth(word) if wanted == "%b" else word)
+        arguments.append(operation_rules.truth(word) if wanted == "%b" else word)
     return None if words else arguments
 
 

@@ -7,7 +7,7 @@ from scratchgen.program.symbols import Place, Routine, Sprite
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.clock import Clock
 from scratchgen.runtime.vm.dice import Dice
-from scratchgen.runtime.vm.texts import Texts
+from scratchgen.runtime.vm.text_limit import Texts
 from scratchgen.runtime.vm.threads import Running, Scheduler, Thread
 from scratchgen.runtime.vm.values import Items, plain, text
 from scratchgen.scratch.effects import LIST_LIMIT

@@ -9,14 +9,14 @@ from scratchgen.studio.jobs.graphs import thumbnail
 
 
 @dataclass(frozen=True)
-class Choice:
+class CatalogueCard:
     name: str
     formula: str
     picture: Markup
 
 
-def choices() -> list[Choice]:
+def choices() -> list[CatalogueCard]:
     """REMOID is the first."""
     found = lookup.activations(lookup.catalogue_names())
     found.sort(key=lambda each: each.name != "remoid")
-    return [Choice(each.name, each.formula, thumbnail(each)) for each in found]
+    return [CatalogueCard(each.name, each.formula, thumbnail(each)) for each in found]

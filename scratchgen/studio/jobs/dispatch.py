@@ -11,9 +11,9 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from scratchgen.studio.jobs.browser_messages import Fault, faults, notes
 from scratchgen.studio.jobs.request import Answer, Parts, Request, Upload
 from scratchgen.studio.jobs.views import part
-from scratchgen.studio.jobs.wording import Fault, faults, notes
 from scratchgen.support.errors import InputError, ScratchgenError
 
 _NO_MEMORY = "This is too large for the memory that the browser allows."

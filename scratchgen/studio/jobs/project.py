@@ -14,10 +14,10 @@ from scratchgen.program import Program
 from scratchgen.runtime import Console
 from scratchgen.scratch.sb3.archive import WEBSITE_LIMIT, Archive, read_archive
 from scratchgen.studio.jobs import formula_box
+from scratchgen.studio.jobs.browser_messages import faults
 from scratchgen.studio.jobs.project_setup import Setup, run_options, setup
 from scratchgen.studio.jobs.request import Answer, Request, file_name
 from scratchgen.studio.jobs.views import part
-from scratchgen.studio.jobs.wording import faults
 from scratchgen.support.errors import RunError
 
 

@@ -11,9 +11,9 @@ from scratchgen.experiments.contenders import labelled
 from scratchgen.formula import lookup
 from scratchgen.formula.activation import Activation
 from scratchgen.networks.gpt.project import gpt
-from scratchgen.networks.net import mine
-from scratchgen.networks.net.answers import VALIDATE, VALIDATION_ACCURACY
+from scratchgen.networks.net import editable_activation
 from scratchgen.networks.net.model import ACTIVATION
+from scratchgen.networks.net.predictions import VALIDATE, VALIDATION_ACCURACY
 from scratchgen.networks.net.project import SPRITE, classifier, decision_map, load_examples, net
 from scratchgen.networks.net.settings import RATES, NetSettings
 from scratchgen.networks.net.training import PAINTING, START, TRAIN
@@ -21,7 +21,7 @@ from scratchgen.runtime import Player
 from scratchgen.scratch.builder import argument, define, repeat, signature
 from scratchgen.scratch.sb3.editing import ScriptEditor
 from scratchgen.studio.jobs import formula_box
-from scratchgen.studio.jobs.maps import ROWS, MapPainter
+from scratchgen.studio.jobs.decision_maps import ROWS, MapPainter
 from scratchgen.studio.jobs.request import Answer, Parts, Request, file_name
 from scratchgen.studio.jobs.views import part
 
@@ -86,7 +86,10 @@ def _saved(path: Path) -> Answer:
 def _runners(request: Request) -> list[Activation]:
     """The visitor's is the first. If it is one of the rivals, there are only two."""
     yours = formula_box.activation(request)
-    if not yours.definition.in_catalogue and yours.name.lower() in (*_RIVALS, mine.NAME):
+    if not yours.definition.in_catalogue and yours.name.lower() in (
+        *_RIVALS,
+        editable_activation.NAME,
+    ):
         yours = lookup.activation(yours, name=f"my {yours.name}".replace("my mine", "my own"))
     return lookup.activations([yours, *_RIVALS])
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from scratchgen.classroom.handout.make_handout import handout_html
 from scratchgen.classroom.handout.network_lesson import network_lesson
-from scratchgen.classroom.handout.writing import handout_html
 from scratchgen.scratch.sb3.validate import validate
-from scratchgen.studio.jobs.class_list import read_class_list
+from scratchgen.studio.jobs.class_formulas import read_class_list
 from scratchgen.studio.jobs.request import Answer, Request
 from scratchgen.studio.jobs.views import part
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader
 from markupsafe import Markup
 
-from scratchgen.studio.jobs.wording import without_flags
+from scratchgen.studio.jobs.browser_messages import without_flags
 from scratchgen.support.templating import new_environment
 
 WEB = files("scratchgen.studio").joinpath("web")

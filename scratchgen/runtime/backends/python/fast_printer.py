@@ -17,7 +17,7 @@ from scratchgen.runtime.backends.python.shortcuts import (
     has_shortcut,
 )
 from scratchgen.runtime.passes.plan import Plan
-from scratchgen.runtime.vm.texts import LONG_TEXT
+from scratchgen.runtime.vm.text_limit import LONG_TEXT
 
 
 class FastPrinter(Printer):

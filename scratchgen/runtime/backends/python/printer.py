@@ -5,9 +5,9 @@ from typing import Any
 
 from scratchgen.program.ir import NOTHING, Node, Op
 from scratchgen.program.symbols import Place
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.python.source import Compiled, Source
-from scratchgen.runtime.passes.plan import Flow, Invocation, Outcome, Plan, Region
+from scratchgen.runtime.passes.plan import Flow, Invocation, Plan, Region, RegionExit
 from scratchgen.runtime.vm import values
 from scratchgen.scratch.cast import to_units
 from scratchgen.scratch.effects import GivesWay
@@ -111,10 +111,12 @@ class Printer:
 
     def call(self, node: Node, operands: list[str]) -> str:
         """Of the node's rule or primitive."""
-        function = node.data.function if node.op is Flow.PRIMITIVE else rules.rule_of(node)
+        function = (
+            node.data.function if node.op is Flow.PRIMITIVE else operation_rules.rule_of(node)
+        )
         context = [
             self.place(node.data) if name == "items" else name
-            for name in rules.parameters(function)
+            for name in operation_rules.parameters(function)
             if name in ("world", "me", "items")
         ]
         return f"{self.source.constant(function)}({', '.join(context + operands)})"
@@ -130,9 +132,9 @@ class Printer:
         with source.under(f"if {source.shared(region)}:"):
             call = f"{'yield from ' * self.plan.gives_way}{source.shared(region)}({arguments})"
             source.line(f"outcome, value = {call}")
-            source.line(f"if outcome is {source.constant(Outcome.RETURNED)}: return value")
+            source.line(f"if outcome is {source.constant(RegionExit.RETURNED)}: return value")
             if region is not self.plan.region:
-                source.line(f"if outcome is {source.constant(Outcome.BROKE)}: break")
+                source.line(f"if outcome is {source.constant(RegionExit.BROKE)}: break")
             if region.counter:
                 source.line(f"{counter} = value")
 

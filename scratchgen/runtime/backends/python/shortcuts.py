@@ -12,11 +12,11 @@ from typing import Any, ClassVar, TypeAlias
 from scratchgen.program.ir import Node, Op, Operation
 from scratchgen.program.kinds import Kinds, kind_of
 from scratchgen.program.symbols import Place
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.passes.plan import Flow
 from scratchgen.runtime.vm import values
 from scratchgen.runtime.vm.clock import Clock
-from scratchgen.runtime.vm.texts import LONG_TEXT
+from scratchgen.runtime.vm.text_limit import LONG_TEXT
 from scratchgen.scratch import cast
 from scratchgen.scratch.effects import LIST_LIMIT, Kind
 from scratchgen.scratch.tree import Value
@@ -76,7 +76,7 @@ def find(clock: Clock, items: values.Items, wanted: Value) -> float:
     wanted = values.held(wanted)
     for place, found in enumerate(items[1:], 1):
         are_numbers = isinstance(found, float) and isinstance(wanted, float)
-        if found == wanted if are_numbers else rules.equal(found, wanted):
+        if found == wanted if are_numbers else operation_rules.equal(found, wanted):
             return float(place)
     return 0.0
 
@@ -87,7 +87,7 @@ NAMES: dict[str, Any] = {
     "miss": _miss,
     "fold_case": cast.fold_case,
     **{name: getattr(math, name) for name in ("floor", "sqrt")},
-    **{name: getattr(rules, name) for name in ("equal", "modulo", "number", "rounded")},
+    **{name: getattr(operation_rules, name) for name in ("equal", "modulo", "number", "rounded")},
     **{name: getattr(values, name) for name in ("FALSE", "SPELLINGS", "TRUE", "held", "text")},
 }
 

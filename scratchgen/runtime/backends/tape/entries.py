@@ -37,11 +37,11 @@ class Entry:
     number: float  # what it counts as in arithmetic
     a: Entry | None  # the operands
     b: Entry | None
-    within: Scope  # the innermost call, or branch of an `if`, that ran it
+    within: ControlContext  # the innermost call, or branch of an `if`, that ran it
     time: int  # its place on the tape
     uses: int  # how many entries have it as a parent
 
-    def scopes(self) -> Iterator[Scope]:
+    def scopes(self) -> Iterator[ControlContext]:
         """The branches and calls around it, from the innermost to its script's start."""
         scope = self.within
         yield scope
@@ -76,7 +76,7 @@ class Store(Entry):
     old: Store | None  # what it overwrote
 
 
-class Scope(Entry):
+class ControlContext(Entry):
     """A `CALL` of a script, or an `IF`, whose `a` is the condition and `value` its truth.
 
     A script that a hat or the user started is within itself.

@@ -7,7 +7,7 @@ from typing import Any
 from scratchgen.program import Program, ir
 from scratchgen.program.ir import NOTHING, Node, Op, Operation
 from scratchgen.program.symbols import Place, Routine
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.python.printer import Printer
 from scratchgen.runtime.backends.python.source import Compiled
 from scratchgen.runtime.backends.tape.entries import Site, Store
@@ -136,12 +136,12 @@ class TapePrinter(Printer):
         if op is Op.FIND or op is Op.CONTENTS:
             items = f"{self._name(values_of)}({self.place(place)})"
             operands = [items, self.expression(node.args[0])] if node.args else ["world", items]
-            return f"{self._name(rules.rule_of(node))}({', '.join(operands)})"
+            return f"{self._name(operation_rules.rule_of(node))}({', '.join(operands)})"
         plain = super().expression(node)
         if op is Op.ITEM or op is Flow.PRIMITIVE or (op is Op.READ and self._holds_entries(place)):
             plain = f"{self._name(value_of)}({plain})"
             if op is Op.READ and place.holds is Kind.NUMBER:  # an entry keeps no trace of a cast
-                return f"{self._name(rules.number)}({plain})"
+                return f"{self._name(operation_rules.number)}({plain})"
         return plain
 
     def _entry(self, node: Node) -> str:

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from scratchgen.program import Program
 from scratchgen.program.ir import Op, Operation
 from scratchgen.program.symbols import Place, Routine
-from scratchgen.runtime import rules
-from scratchgen.runtime.backends.tape.entries import Cell, Entry, Scope, Site, Store, Tape
+from scratchgen.runtime import operation_rules
+from scratchgen.runtime.backends.tape.entries import Cell, ControlContext, Entry, Site, Store, Tape
 from scratchgen.runtime.vm.values import NAN, held, imported, text
 from scratchgen.runtime.vm.world import World
 from scratchgen.scratch.tree import Value
@@ -48,27 +48,29 @@ class Recorder:
         self._paths: dict[tuple[int, object], int] = {}
         self._cells: dict[int, dict[int, Cell]] = {}
 
-    def constant(self, site: Site, value: Any, within: Scope) -> Entry:
+    def constant(self, site: Site, value: Any, within: ControlContext) -> Entry:
         if isinstance(value, Entry):
             return value
         entry = Entry()
         entry.op, entry.site, entry.within, entry.time, entry.uses = _CONSTANT, site, within, -1, 0
         entry.value, entry.a, entry.b = held(value), None, None
-        entry.number = value if type(value) is float and value == value else rules.number(value)
+        entry.number = (
+            value if type(value) is float and value == value else operation_rules.number(value)
+        )
         return entry
 
     def literal(self, site: Site) -> Entry:
         """One entry serves every run of its block, so it is in no scope of the tape's."""
-        nowhere = Scope()
+        nowhere = ControlContext()
         nowhere.op, nowhere.site, nowhere.routine = Op.CALL, site, site.routine
         nowhere.within, nowhere.a = nowhere, None
         return self.constant(site, imported(site.node.data), nowhere)
 
-    def arithmetic(self, site: Site) -> Callable[[Entry, Entry, Scope], Entry]:
+    def arithmetic(self, site: Site) -> Callable[[Entry, Entry, ControlContext], Entry]:
         """For an operation on two numbers. Most of a tape is these, so it is all written out."""
-        rule, op, entries = rules.rule_of(site.node), site.node.op, self._entries
+        rule, op, entries = operation_rules.rule_of(site.node), site.node.op, self._entries
 
-        def operate(a: Entry, b: Entry, within: Scope) -> Entry:
+        def operate(a: Entry, b: Entry, within: ControlContext) -> Entry:
             entry = Entry()
             entry.value = entry.number = result = rule(a.number, b.number)
             entry.op = op
@@ -90,13 +92,17 @@ class Recorder:
     def operation(self, site: Site) -> Callable[..., Entry]:
         """For any other. It takes the world, the scope and the operands."""
         op = site.node.op
-        rule = _LOGIC.get(op) or rules.rule_of(site.node)
-        takes_world = "world" in rules.parameters(rule)
-        cast: Callable[[Value], Value] = rules.truth if op in _LOGIC else rules.number
+        rule = _LOGIC.get(op) or operation_rules.rule_of(site.node)
+        takes_world = "world" in operation_rules.parameters(rule)
+        cast: Callable[[Value], Value] = (
+            operation_rules.truth if op in _LOGIC else operation_rules.number
+        )
         if op in _ON_VALUES or op in _ON_TEXTS:
             cast = text if op in _ON_TEXTS else held
 
-        def operate(world: World, within: Scope, a: Entry, b: Entry | None = None) -> Entry:
+        def operate(
+            world: World, within: ControlContext, a: Entry, b: Entry | None = None
+        ) -> Entry:
             operands = (cast(a.value),) if b is None else (cast(a.value), cast(b.value))
             result = rule(world, *operands) if takes_world else rule(*operands)
             entry = self._enter(Entry(), op, site, result, within, a, b)
@@ -106,14 +112,18 @@ class Recorder:
 
         return operate
 
-    def branch(self, site: Site, condition: Entry, within: Scope) -> Scope:
-        scope = self._enter(Scope(), _IF, site, rules.truth(condition.value), within, condition)
+    def branch(self, site: Site, condition: Entry, within: ControlContext) -> ControlContext:
+        scope = self._enter(
+            ControlContext(), _IF, site, operation_rules.truth(condition.value), within, condition
+        )
         scope.routine, scope.path, scope.arguments, scope.blocks = site.routine, within.path, (), 0
         return scope
 
-    def call(self, start: Site, routine: Routine, caller: tuple[Any, ...], *given: Any) -> Scope:
+    def call(
+        self, start: Site, routine: Routine, caller: tuple[Any, ...], *given: Any
+    ) -> ControlContext:
         """`caller` holds the calling block's site and scope, or nothing where a thread starts."""
-        scope = Scope()
+        scope = ControlContext()
         site, within = caller[0] if caller else (start, scope)
         self._enter(scope, Op.CALL, site, "", within, None)
         path = within.path if caller else -1, site
@@ -122,14 +132,18 @@ class Recorder:
         scope.blocks = 0
         return scope
 
-    def saved(self, site: Site, place: Place, value: Value, within: Scope, index: int = 0) -> Store:
+    def saved(
+        self, site: Site, place: Place, value: Value, within: ControlContext, index: int = 0
+    ) -> Store:
         """What a cell held before anything wrote to it."""
         store = self._enter(Store(), _SET, site, value, within, None)
         store.cell, store.old = Cell(place, index), None
         store.cell.last = store
         return store
 
-    def item(self, site: Site, world: World, items: Items, index: Value, within: Scope) -> Entry:
+    def item(
+        self, site: Site, world: World, items: Items, index: Value, within: ControlContext
+    ) -> Entry:
         place = _position(world, items, index)
         found = items[place]
         if type(found) is Store:
@@ -140,7 +154,9 @@ class Recorder:
         self._cells_of(site, items)[place] = store.cell
         return store
 
-    def set(self, site: Site, value: Entry, old: Any, within: Scope, index: int = 0) -> Store:
+    def set(
+        self, site: Site, value: Entry, old: Any, within: ControlContext, index: int = 0
+    ) -> Store:
         store, entries = Store(), self._entries
         if type(old) is not Store:
             cell, old = Cell(site.node.data, index), None
@@ -165,7 +181,13 @@ class Recorder:
         return store
 
     def replace(
-        self, site: Site, world: World, items: Items, index: Value, value: Entry, within: Scope
+        self,
+        site: Site,
+        world: World,
+        items: Items,
+        index: Value,
+        value: Entry,
+        within: ControlContext,
     ) -> None:
         if place := _position(world, items, index):
             old = items[place]
@@ -173,16 +195,26 @@ class Recorder:
             if store.old is None:
                 self._cells_of(site, items)[place] = store.cell
 
-    def append(self, site: Site, world: World, items: Items, value: Entry, within: Scope) -> None:
-        rules.append(world, items, self._put(site, items, len(items), value, within))
+    def append(
+        self, site: Site, world: World, items: Items, value: Entry, within: ControlContext
+    ) -> None:
+        operation_rules.append(world, items, self._put(site, items, len(items), value, within))
 
     def insert(
-        self, site: Site, world: World, items: Items, index: Value, value: Entry, within: Scope
+        self,
+        site: Site,
+        world: World,
+        items: Items,
+        index: Value,
+        value: Entry,
+        within: ControlContext,
     ) -> None:
-        place = int(min(max(rules.number(index), 0), len(items))) or len(items)
-        rules.insert(world, items, index, self._put(site, items, place, value, within))
+        place = int(min(max(operation_rules.number(index), 0), len(items))) or len(items)
+        operation_rules.insert(world, items, index, self._put(site, items, place, value, within))
 
-    def _put(self, site: Site, items: Items, place: int, value: Entry, within: Scope) -> Any:
+    def _put(
+        self, site: Site, items: Items, place: int, value: Entry, within: ControlContext
+    ) -> Any:
         """A list that is emptied and filled again has the same cells."""
         cells = self._cells_of(site, items)
         store = self.set(site, value, place in cells and cells[place].last, within, place)
@@ -201,13 +233,13 @@ class Recorder:
         op: Operation,
         site: Site,
         value: Value,
-        within: Scope,
+        within: ControlContext,
         a: Entry | None,
         b: Entry | None = None,
     ) -> _Made:
         entry.op, entry.site, entry.within, entry.a, entry.b = op, site, within, a, b
         entry.value = value = held(value)
-        entry.number = value if type(value) is float else rules.number(value)
+        entry.number = value if type(value) is float else operation_rules.number(value)
         if len(self._entries) >= self._next_review:  # first, since its maker may add to the entry
             self._next_review = self._review(self.tape)
         entry.time, entry.uses = len(self._entries), 0
@@ -229,4 +261,4 @@ class Recorder:
 def _position(world: World, items: Items, index: Value) -> int:
     if isinstance(index, float) and 1.0 <= index < len(items):
         return int(index)
-    return rules.position(world, items, index)
+    return operation_rules.position(world, items, index)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from scratchgen.program.calls import Calls, reachable
 from scratchgen.program.ir import Node, Op, nodes
-from scratchgen.runtime import rules
-from scratchgen.runtime.backends.wasm.library import needs_python
+from scratchgen.runtime import operation_rules
+from scratchgen.runtime.backends.wasm.call_linking import needs_python
 from scratchgen.runtime.passes.plan import Flow, Plan, Region
 from scratchgen.scratch.effects import GivesWay
 
@@ -66,7 +66,7 @@ def _mostly_asks_python(loop: Node) -> bool:
         return False
     return any(
         node.op is Flow.PRIMITIVE
-        or (node.op in (Op.FUNCTION, Op.CONTENTS) and needs_python(rules.rule_of(node)))
+        or (node.op in (Op.FUNCTION, Op.CONTENTS) and needs_python(operation_rules.rule_of(node)))
         for statement in turn.args
         if statement.op is not Op.IF
         for node in nodes(statement)

@@ -4,7 +4,7 @@ from scratchgen.runtime.passes.plan import Flow, Plan
 from scratchgen.scratch.effects import Kind
 
 
-class Frame:
+class CallFrame:
     """Offsets in bytes: `values` on the stack of values, and the rest on that of numbers."""
 
     def __init__(self, plan: Plan) -> None:

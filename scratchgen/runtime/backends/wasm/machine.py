@@ -6,19 +6,19 @@ from typing import Any, TypeAlias
 from weakref import WeakMethod
 
 from scratchgen.program.ir import Node
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import layout
+from scratchgen.runtime.backends.wasm.call_linking import HostCall
 from scratchgen.runtime.backends.wasm.engines import Engine
+from scratchgen.runtime.backends.wasm.host_calls import HostFunction
 from scratchgen.runtime.backends.wasm.interrupts import Interrupts
-from scratchgen.runtime.backends.wasm.library import HostCall
 from scratchgen.runtime.backends.wasm.memory import Memory
 from scratchgen.runtime.backends.wasm.printer import ModulePrinter
-from scratchgen.runtime.backends.wasm.requests import Request
-from scratchgen.runtime.backends.wasm.units import DICE, Binding, Unit
-from scratchgen.runtime.passes.plan import Outcome, Plan, Primitive, Region
+from scratchgen.runtime.backends.wasm.units import DICE, CellAddresses, Unit
+from scratchgen.runtime.passes.plan import Plan, Primitive, Region, RegionExit
 from scratchgen.runtime.vm import values
 from scratchgen.runtime.vm.actor import Actor
-from scratchgen.runtime.vm.texts import LONGEST_TEXT, runaway_text
+from scratchgen.runtime.vm.text_limit import LONGEST_TEXT, runaway_text
 from scratchgen.runtime.vm.world import World
 from scratchgen.scratch.tree import Value
 
@@ -27,7 +27,7 @@ _CALLS_BETWEEN_CHECKS = 64
 _ENTRY = struct.Struct("<3d6i")  # from `layout.STEPS` to `layout.NUMBERS_TOP`
 _DOUBLE, _INT = struct.Struct("<d"), struct.Struct("<i")
 
-Ending: TypeAlias = tuple[Outcome, Any]
+Ending: TypeAlias = tuple[RegionExit, Any]
 CallInPython: TypeAlias = Callable[[Actor, Plan, list[Value]], Value]
 
 
@@ -45,7 +45,7 @@ class Machine:
         self._is_free = False  # whether the running unit need not give way at each turn
         self._calls_answered = 0
         self._settled = 0.0, 0  # the steps and the bytes moved that units have been told of
-        self._running: tuple[Unit, Actor, Binding]
+        self._running: tuple[Unit, Actor, CellAddresses]
 
     def compile(self, regions: Mapping[Region, Node]) -> list[Unit]:
         printer = ModulePrinter(regions, self._memory, self._host_calls)
@@ -66,7 +66,7 @@ class Machine:
     ) -> Generator[None, None, Ending]:
         if unit.gives_way and not self._is_unseen(unit):  # it would be back after one turn
             unit.account.refused()
-            return Outcome.HANDED_BACK, counter
+            return RegionExit.HANDED_BACK, counter
         frames = _first_frames(unit, counter, arguments)
         status = self._enter(unit, actor, *frames, is_resuming=False)
         while status == layout.SUSPENDED:
@@ -110,16 +110,16 @@ class Machine:
         if self._clock.steps.cell_contents > self._clock.limit.cell_contents:
             self._clock.checkpoint()
         if status == layout.RETURNED:
-            return Outcome.RETURNED, self._values(layout.RESULT, 1)[0]
+            return RegionExit.RETURNED, self._values(layout.RESULT, 1)[0]
         if status == layout.BROKE or not (counter := unit.region.counter):
-            return Outcome.BROKE if status == layout.BROKE else Outcome.HANDED_BACK, None
+            return RegionExit.BROKE if status == layout.BROKE else RegionExit.HANDED_BACK, None
         left = self._values(layout.NUMBER_STACK + unit.frame.numbers[counter], 1)[0]
-        return Outcome.HANDED_BACK, left
+        return RegionExit.HANDED_BACK, left
 
     def _is_unseen(self, unit: Unit) -> bool:
         return self._clock.alone_until >= 0 and unit.writes.isdisjoint(self._clock.awaited)
 
-    def _send(self, binding: Binding) -> None:
+    def _send(self, binding: CellAddresses) -> None:
         self._memory.send_variables(binding.variables)
         self._memory.send_lists(binding.lists)
 
@@ -146,7 +146,7 @@ class Machine:
     def _answer(self) -> None:
         what, (types, _) = self._host_calls[self._int(layout.REQUEST)]
         operands = [self._operand(layout.OPERANDS + 8 * n, type_) for n, type_ in enumerate(types)]
-        if isinstance(what, Request):
+        if isinstance(what, HostFunction):
             getattr(self, what.name)(*operands)
             return
         if isinstance(what, Primitive):
@@ -155,7 +155,7 @@ class Machine:
             answer = self._run_plan(what, *operands)
         else:
             assert callable(what)
-            answer = what(*[self._world] * ("world" in rules.parameters(what)), *operands)
+            answer = what(*[self._world] * ("world" in operation_rules.parameters(what)), *operands)
         if isinstance(answer, str | float | bool):
             # A text's address is the low half of its value.
             self._write(layout.OPERANDS, self._memory.texts.encoded([_as_result(answer)]))
@@ -215,7 +215,7 @@ class Machine:
     def _values(self, at: int, count: int) -> list[Value]:
         return self._memory.texts.decoded(self._read(at, 8 * count))
 
-    # The methods below are those that `requests` names.
+    # The methods below are those that `host_calls` names.
 
     def checkpoint(self) -> None:
         self._check()

@@ -15,7 +15,7 @@ from scratchgen.runtime.backends.wasm import layout
 from scratchgen.runtime.backends.wasm.allocator import Allocator, block_size
 from scratchgen.runtime.backends.wasm.engines import Engine
 from scratchgen.runtime.backends.wasm.text_store import TextStore
-from scratchgen.runtime.vm.texts import Texts
+from scratchgen.runtime.vm.text_limit import Texts
 from scratchgen.runtime.vm.values import Items
 from scratchgen.scratch.tree import Value
 

@@ -10,7 +10,7 @@ from itertools import count
 
 from scratchgen.program.ir import Node, Op
 from scratchgen.program.symbols import Place
-from scratchgen.runtime import rules
+from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import layout
 from scratchgen.runtime.backends.wasm.binary import (
     I32,
@@ -22,10 +22,10 @@ from scratchgen.runtime.backends.wasm.binary import (
     op,
     when,
 )
-from scratchgen.runtime.backends.wasm.frames import Frame
-from scratchgen.runtime.backends.wasm.library import HostCall, Library
+from scratchgen.runtime.backends.wasm.call_linking import HostCall, Library
+from scratchgen.runtime.backends.wasm.frames import CallFrame
 from scratchgen.runtime.backends.wasm.memory import Memory
-from scratchgen.runtime.backends.wasm.translator import Code, Signature, logic
+from scratchgen.runtime.backends.wasm.python_subset import Code, Signature, logic
 from scratchgen.runtime.passes.plan import Flow, Invocation, Plan, Region, can_give_way
 from scratchgen.scratch.cast import to_units
 
@@ -59,7 +59,9 @@ class ModulePrinter:
         self.calls = {
             region: op("call", self.module.declare([I32, I32], [I32])) for region in regions
         }
-        self.frames = {plan: Frame(plan) for plan in dict.fromkeys(each.plan for each in regions)}
+        self.frames = {
+            plan: CallFrame(plan) for plan in dict.fromkeys(each.plan for each in regions)
+        }
 
     def to_bytes(self) -> bytes:
         stacks = i32(layout.VALUE_STACK) + i32(layout.NUMBER_STACK)
@@ -221,7 +223,7 @@ class _FunctionPrinter:
             return self._library.host(node.data, signature)(*operands)
         if isinstance(node.data, Place):
             operands.insert(0, Code(i32(self._whole.memory.address(node.data)), "Items"))
-        return self._library.rule(rules.rule_of(node))(*operands)
+        return self._library.rule(operation_rules.rule_of(node))(*operands)
 
     def _constant(self, value: object) -> Code:
         if isinstance(value, str):

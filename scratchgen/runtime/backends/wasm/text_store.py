@@ -9,7 +9,7 @@ from scratchgen.runtime.backends.wasm import layout
 from scratchgen.runtime.backends.wasm.allocator import Allocator, block_size
 from scratchgen.runtime.backends.wasm.engines import Engine
 from scratchgen.runtime.vm import values
-from scratchgen.runtime.vm.texts import LONG_TEXT, TEXT_LIMIT, Texts, runaway_text
+from scratchgen.runtime.vm.text_limit import LONG_TEXT, TEXT_LIMIT, Texts, runaway_text
 from scratchgen.scratch.cast import to_units
 from scratchgen.scratch.tree import Value
 

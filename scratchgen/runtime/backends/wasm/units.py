@@ -9,7 +9,7 @@ from scratchgen.program.calls import reachable
 from scratchgen.program.effects import WRITING
 from scratchgen.program.ir import Node, nodes
 from scratchgen.program.symbols import Place
-from scratchgen.runtime.backends.wasm.frames import Frame
+from scratchgen.runtime.backends.wasm.frames import CallFrame
 from scratchgen.runtime.backends.wasm.memory import Memory
 from scratchgen.runtime.passes.plan import Region, can_give_way, invoked, work_per_step
 from scratchgen.runtime.vm.actor import Actor
@@ -47,7 +47,7 @@ class Account:
             self._on_losing()
 
 
-class Binding(NamedTuple):
+class CellAddresses(NamedTuple):
     """One sprite's cells, each with its slot or the address of its header."""
 
     variables: list[tuple[int, CellType]]
@@ -57,7 +57,7 @@ class Binding(NamedTuple):
 
 class Unit:
     def __init__(
-        self, region: Region, body: Node, number: int, frame: Frame, enter: Callable[[], object]
+        self, region: Region, body: Node, number: int, frame: CallFrame, enter: Callable[[], object]
     ) -> None:
         self.region, self.number, self.frame, self.enter = region, number, frame, enter
         self.on_losing: Callable[[], None] = lambda: None
@@ -75,18 +75,18 @@ class Unit:
     def writes(self) -> frozenset[Place]:
         return frozenset(each.data for each in self._nodes if each.op in WRITING)
 
-    def binding(self, actor: Actor, memory: Memory, dice: CellType) -> Binding:
+    def binding(self, actor: Actor, memory: Memory, dice: CellType) -> CellAddresses:
         if self not in actor.bindings:
             named = dict.fromkeys(each.data for each in self._nodes if type(each.data) is Place)
             cells = {place: actor.cell(place) for place in named if not place.is_local}
             variables = [place for place in cells if not place.is_list]
             lists = {place: cells[place] for place in cells if place.is_list} | {DICE: dice}
-            actor.bindings[self] = Binding(
+            actor.bindings[self] = CellAddresses(
                 [(memory.slot(place), cells[place]) for place in variables],
                 [(memory.slot(place), cells[place]) for place in variables if place in self.writes],
                 [(memory.address(place), cell) for place, cell in lists.items()],
             )
-        binding: Binding = actor.bindings[self]
+        binding: CellAddresses = actor.bindings[self]
         return binding
 
     @cached_property

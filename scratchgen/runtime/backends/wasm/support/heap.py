@@ -1,6 +1,6 @@
 """Room for texts, and the collector that copies those still in use into new room."""
 
-from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime.backends.wasm import host_calls, layout
 from scratchgen.runtime.backends.wasm.intrinsics import (
     boxed,
     copy_bytes,
@@ -10,12 +10,12 @@ from scratchgen.runtime.backends.wasm.intrinsics import (
     store_int,
     unboxed,
 )
-from scratchgen.runtime.vm.texts import LONG_TEXT
+from scratchgen.runtime.vm.text_limit import LONG_TEXT
 
 
 def allocate(size: int) -> int:
     if load_int(layout.TEXT_TOP) + size > load_int(layout.TEXT_END):
-        requests.more_room_for_text(size)
+        host_calls.more_room_for_text(size)
     start = load_int(layout.TEXT_TOP)
     store_int(layout.TEXT_TOP, start + size)
     return start
@@ -42,7 +42,7 @@ def reach_safe_point(values_top: int, numbers_top: int) -> None:
     store_int(layout.VALUES_TOP, values_top)
     store_int(layout.NUMBERS_TOP, numbers_top)
     if load_int(layout.WANTS_COLLECTION) != 0:
-        requests.begin_collection()
+        host_calls.begin_collection()
         _keep_all(layout.VALUE_STACK, values_top)
         _keep_all(load_int(layout.VARIABLES), load_int(layout.VARIABLES_END))
         header = load_int(layout.LISTS)
@@ -50,7 +50,7 @@ def reach_safe_point(values_top: int, numbers_top: int) -> None:
             items = load_int(header + layout.ITEMS)
             _keep_all(items, items + 8 * load_int(header + layout.COUNT))
             header += layout.LIST_SIZE
-        requests.end_collection()
+        host_calls.end_collection()
 
 
 def _keep_all(start: int, end: int) -> None:

@@ -1,6 +1,6 @@
 """Lists: what `len`, indexing, `append`, `insert` and `del` do in the rules."""
 
-from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime.backends.wasm import host_calls, layout
 from scratchgen.runtime.backends.wasm.intrinsics import (
     copy_bytes,
     load_double,
@@ -26,7 +26,7 @@ def list_replace(items: int, place: int, value: float) -> None:
 def list_append(items: int, value: float) -> None:
     count = list_length(items)
     if count == load_int(items + layout.CAPACITY):
-        requests.more_room_in_list(items)
+        host_calls.more_room_in_list(items)
     list_replace(items, count, value)
     store_int(items + layout.COUNT, count + 1)
 
@@ -56,6 +56,6 @@ def list_cut(items: int, length: int) -> None:
 def draw() -> float:
     ahead = load_int(layout.DICE)
     if list_length(ahead) == 1:
-        requests.refill_dice()
+        host_calls.refill_dice()
     list_cut(ahead, list_length(ahead) - 1)
     return list_item(ahead, list_length(ahead))

@@ -1,7 +1,7 @@
 """A few instructions that give a rule's result for ordinary numbers, and call it for the rest."""
 
-from scratchgen.runtime import rules
-from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime import operation_rules
+from scratchgen.runtime.backends.wasm import host_calls, layout
 from scratchgen.runtime.backends.wasm.intrinsics import as_list, is_below, load_double, unboxed
 from scratchgen.runtime.backends.wasm.support.heap import hasten, reach_safe_point
 from scratchgen.runtime.backends.wasm.support.lists import list_length
@@ -16,7 +16,7 @@ def number(value: float) -> float:
     if value == value:
         return value
     spelled = load_double(unboxed(value) + layout.NUMBER)
-    return spelled if spelled == spelled else rules.number(value)
+    return spelled if spelled == spelled else operation_rules.number(value)
 
 
 def not_nan(amount: float) -> float:
@@ -28,15 +28,15 @@ def position(world: World, items: int, index: float) -> int:
     place = int(index)
     if is_below(place - 1, list_length(items) - 1):
         return place
-    return rules.position(world, as_list(items), index)
+    return operation_rules.position(world, as_list(items), index)
 
 
 def less(left: float, right: float) -> bool:
-    return left < right or (not left >= right and rules.less(left, right))
+    return left < right or (not left >= right and operation_rules.less(left, right))
 
 
 def greater(left: float, right: float) -> bool:
-    return left > right or (not left <= right and rules.greater(left, right))
+    return left > right or (not left <= right and operation_rules.greater(left, right))
 
 
 def equal(left: float, right: float) -> bool:
@@ -50,7 +50,7 @@ def _equal(left: float, right: float) -> bool:
         return amount == numeric(other)
     if _is_caseless_letter(left) and _is_caseless_letter(right):  # as a parser's comma and digits
         return unboxed(left) == unboxed(right)
-    return rules.equal(left, right)
+    return operation_rules.equal(left, right)
 
 
 def _is_caseless_letter(value: float) -> bool:
@@ -59,9 +59,9 @@ def _is_caseless_letter(value: float) -> bool:
 
 def find(items: int, wanted: float) -> float:
     hasten(list_length(items))
-    return rules.find(as_list(items), wanted)
+    return operation_rules.find(as_list(items), wanted)
 
 
 def checkpoint(values_top: int, numbers_top: int) -> None:
     reach_safe_point(values_top, numbers_top)
-    requests.checkpoint()
+    host_calls.checkpoint()

@@ -2,7 +2,7 @@
 
 import math
 
-from scratchgen.runtime.backends.wasm import layout, requests
+from scratchgen.runtime.backends.wasm import host_calls, layout
 from scratchgen.runtime.backends.wasm.intrinsics import (
     address,
     as_long,
@@ -20,7 +20,7 @@ from scratchgen.runtime.backends.wasm.intrinsics import (
 )
 from scratchgen.runtime.backends.wasm.support.heap import allocate, hasten, new_buffer
 from scratchgen.runtime.vm import values
-from scratchgen.runtime.vm.texts import LONGEST_TEXT
+from scratchgen.runtime.vm.text_limit import LONGEST_TEXT
 from scratchgen.scratch import cast
 
 _NAN = math.nan
@@ -66,7 +66,7 @@ def joined(start: int, end: int) -> int:
         return end if before == 0 else start
     length, buffer = before + added, load_int(start + layout.BUFFER)
     if length > LONGEST_TEXT:
-        requests.refuse_long_text()
+        host_calls.refuse_long_text()
     if load_int(buffer + layout.USED) != before or load_int(buffer + layout.ROOM) < length:
         buffer = new_buffer(before, length + 6 + (before >> 1))
         _copy_units(buffer + layout.UNITS, _units(start), before)
