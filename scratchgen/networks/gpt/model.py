@@ -8,9 +8,11 @@ the backward pass will need of each layer is put aside before the next one overw
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from scratchgen.compiler.dense import Dense, gradient_of
 from scratchgen.compiler.driver import compiled_vector
+from scratchgen.compiler.vectors.blocks import VectorBlocks
 from scratchgen.compiler.vectors.lower import Take
 from scratchgen.compiler.vectors.rows import Row, Slice
 from scratchgen.formula import lookup
@@ -247,9 +249,15 @@ class Model:
         return dense_layer(dense, sizes.usual_positions, sizes.positions, spread=self._spread)
 
 
+@cache
+def _normalising_blocks() -> VectorBlocks:
+    """Each reading of the formula is a new definition, which would be compiled afresh."""
+    return compiled_vector(lookup.vector_function("normalise(v[]) = rmsnorm(v)"))
+
+
 def _normalising(source: List, target: List, width: int) -> Layer:
     """RMS normalisation with no gain. It takes little of the time, so its loops stay short."""
-    blocks = compiled_vector(lookup.vector_function("normalise(v[]) = rmsnorm(v)"))
+    blocks = _normalising_blocks()
     forward = signature(f"normalise {source.name}")
     backward = signature(f"normalise {source.name} backward")
     row = Row(width, Slice(source, _FIRST), Slice(gradient_of(target), _FIRST), unroll=False)
