@@ -37,6 +37,16 @@ FEATURES = {
         "swap('network.sb3', 'mish', 'out.sb3', blocks=['relu'])",
     ),
     "gpt": ("5,000 lines", "gpt out.sb3 --text words.txt", "gpt('out.sb3', text='words.txt')"),
+    "net": (
+        "20 neurons a layer",
+        "net out.sb3 --hidden {steps},{steps}",
+        "net('out.sb3', settings=NetSettings(hidden=({steps}, {steps})))",
+    ),
+    "tune": (
+        "runs of 20 steps",
+        "tune remoid --vary k=0.1:10 --task spirals --steps {steps}",
+        "tune('remoid', {{'k': (0.1, 10)}}, task='spirals', settings=NetSettings(steps={steps}))",
+    ),
     "compare": (
         "4 runs of 20 steps",
         "compare mish --seeds 2 --steps {steps}",
