@@ -18,6 +18,7 @@ def test_users_text_stays_text(editor, tmp_path):
     assert editor.overlaps() == []
 
 
+@pytest.mark.slow
 def test_the_whole_catalogue_opens(editor, vm, tmp_path):
     built = build(tmp_path / "all.sb3", catalogue_names())
     assert built.document_size < 5_000_000

@@ -55,6 +55,7 @@ def test_other_peoples_projects_keep_all_they_had_and_behave_as_before(corpus, v
             assert got == pytest.approx([REMOID_OF_2]), path
 
 
+@pytest.mark.slow
 def test_the_editor_draws_the_blocks_in_free_space_in_other_peoples_projects(corpus, editor):
     for path in sorted([*corpus.glob("projects/*.sb3"), *corpus.glob("projects/*.sprite3")]):
         sprite = read_archive(path).targets[-1]["name"]

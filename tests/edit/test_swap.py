@@ -72,7 +72,14 @@ def test_remoid_goes_in_forward_and_backward(style, vm):
     assert_learns_by_its_gradient(vm, done.archive, remoid, dropped=dropped)
 
 
-@pytest.mark.parametrize("path", sorted(SHARED.glob("three-layer/*.sb3")), ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path",
+    [
+        # The official VM spends a frame on each `broadcast and wait`.
+        pytest.param(path, id=path.stem, marks=[pytest.mark.slow] * ("broadcast" in path.stem))
+        for path in sorted(SHARED.glob("three-layer/*.sb3"))
+    ],
+)
 def test_each_saved_network_of_three_layers_is_swapped_whole(path, vm):
     scale = 0.5 if path.stem.startswith("outputs-scaled") else 1
     after = api.swapped(path, "remoid").archive
