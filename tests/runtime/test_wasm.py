@@ -106,6 +106,14 @@ def test_a_script_that_waits_for_something_else_does_not_hold_a_loop_back():
     assert player.native_share > 0.3
 
 
+def test_set_up_that_draws_keeps_no_caller_in_python():
+    set_up = b.if_(n.equals(0), b.repeat(9, block("motion_changexby", 1)))
+    step = b.define(FAST, set_up, n.change(1))
+    player = Player(project(b.repeat(600_000, FAST()), step))
+    player.run()
+    assert player.native_share > 0.5
+
+
 def test_a_loop_in_a_block_that_also_waits():
     pause = block("control_wait", 1)
     both(project(*without_refresh(b.repeat(1000, x.change(1)), pause), b.when_flag_clicked(pause)))

@@ -74,13 +74,15 @@ class Tiering:
         from scratchgen.runtime.backends.wasm.engines import available_engine
         from scratchgen.runtime.backends.wasm.machine import Machine
 
-        regions = native_regions(self._pending(), self._program.calls, choosy=not self.eager)
-        if not regions or not (engine := available_engine()):
+        regions, worthwhile = native_regions(
+            self._pending(), self._program.calls, choosy=not self.eager
+        )
+        if not worthwhile or not (engine := available_engine()):
             return
         self._machine = self._machine or Machine(engine(), self._world, self._call_in_python)
         known = {unit.region for unit in self._units}
         for unit in self._machine.compile(regions):
-            if unit.region not in known:
+            if unit.region in worthwhile and unit.region not in known:
                 self._units.append(unit)
                 unit.on_losing = partial(self._rest, unit)
                 self._claim(unit)

@@ -54,7 +54,7 @@ class Library:
             return self.callee(function, first_local)
         return Callee(self.callee(stand_in, first_local).code, signature_of(function))
 
-    def named(self, name: str, first_local: int) -> Callee:
+    def named(self, name: str, first_local: int | None) -> Callee:
         return self.callee(_STAND_INS[name], first_local)
 
     def callee(self, function: Function, first_local: int | None) -> Callee:

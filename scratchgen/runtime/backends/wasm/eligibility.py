@@ -1,6 +1,6 @@
 """Which regions WebAssembly can run, and could gain by running."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from scratchgen.program.calls import Calls, reachable
 from scratchgen.program.ir import Node, Op, nodes
@@ -14,28 +14,63 @@ _MOST_GIVING_WAY = 200  # plans; their calls cannot go on in Python if the stack
 _MOST_LOCALS = 1000
 
 
-def native_regions(plans: Iterable[Plan], calls: Calls, choosy: bool) -> dict[Region, Node]:
-    """Those of the plans and of all that they call, each with its body."""
+def native_regions(
+    plans: Iterable[Plan], calls: Calls, choosy: bool
+) -> tuple[dict[Region, Node], set[Region]]:
+    """Those of the plans and of all that they call, with their bodies; and those worth entering."""
     plans = reachable(plans, lambda plan: plan.callees)
-    callers: dict[Plan, list[Plan]] = {plan: [] for plan in plans}
-    for plan in plans:
-        for callee in plan.callees:
-            callers[callee].append(plan)
     are_many = sum(plan.gives_way for plan in plans) > _MOST_GIVING_WAY
 
-    def is_barred(plan: Plan) -> bool:
+    def cannot(plan: Plan) -> bool:
         # The scheduler makes a block with screen refresh give way when it calls itself.
         scheduled = plan.gives_way and (are_many or calls.is_recursive(plan.routine))
-        return scheduled or _is_huge(plan) or not _is_native(plan.body, set(), choosy)
+        return scheduled or _is_huge(plan) or any(map(_is_unsupported, plan.nodes))
 
-    barred = set(reachable(filter(is_barred, plans), callers.__getitem__))
-    return {
-        region: body
-        for plan in plans
-        for region, body in _regions(plan)
-        if plan not in barred
-        or (region is not plan.region and not _is_huge(plan) and _is_native(body, barred, choosy))
+    def is_slow(plan: Plan) -> bool:
+        return choosy and any(map(_mostly_asks_python, _always_run(plan.body)))
+
+    barred = _with_callers(filter(cannot, plans), plans, nodes)
+    # What runs only under an `if`, as set-up does, keeps no caller from WebAssembly.
+    slow = _with_callers(filter(is_slow, plans), plans, _always_run)
+
+    def is_native(region: Region, body: Node) -> bool:
+        if region.plan in barred and (region is region.plan.region or _is_huge(region.plan)):
+            return False
+        return region.plan not in barred or not any(
+            _is_unsupported(node) or _invokes(node, barred) for node in nodes(body)
+        )
+
+    def would_gain(body: Node) -> bool:
+        found = _always_run(body) if choosy else ()
+        return not any(_mostly_asks_python(node) or _invokes(node, slow) for node in found)
+
+    native = {
+        region: body for plan in plans for region, body in _regions(plan) if is_native(region, body)
     }
+    return native, {region for region, body in native.items() if would_gain(body)}
+
+
+def _with_callers(
+    found: Iterable[Plan], plans: list[Plan], walk: Callable[[Node], Iterable[Node]]
+) -> set[Plan]:
+    callers: dict[Plan, list[Plan]] = {plan: [] for plan in plans}
+    for plan in plans:
+        for node in walk(plan.body) if plan.callees else ():
+            if node.op is Flow.INVOKE:
+                callers[node.data.plan].append(plan)
+    return set(reachable(found, callers.__getitem__))
+
+
+def _always_run(statement: Node) -> Iterator[Node]:
+    """The statements that are under no `if`."""
+    yield statement
+    if statement.op is Op.SEQUENCE or statement.op is Flow.LOOP:
+        for inner in statement.args:
+            yield from _always_run(inner)
+
+
+def _invokes(node: Node, plans: set[Plan]) -> bool:
+    return node.op is Flow.INVOKE and node.data.plan in plans
 
 
 def _regions(plan: Plan) -> Iterator[tuple[Region, Node]]:
@@ -47,20 +82,16 @@ def _is_huge(plan: Plan) -> bool:
     return len(plan.locals) > _MOST_LOCALS
 
 
-def _is_native(root: Node, barred: set[Plan], choosy: bool) -> bool:
-    for node in nodes(root):
-        op = node.op
-        if op in _UNSUPPORTED or (op is Flow.INVOKE and node.data.plan in barred):
-            return False
-        if op is Flow.PRIMITIVE and node.data.effects.gives_way is not GivesWay.NEVER:
-            return False
-        if op is Flow.LOOP and (not node.data or (choosy and _mostly_asks_python(node))):
-            return False
-    return True
+def _is_unsupported(node: Node) -> bool:
+    if node.op is Flow.PRIMITIVE:
+        return node.data.effects.gives_way is not GivesWay.NEVER
+    return node.op in _UNSUPPORTED or (node.op is Flow.LOOP and not node.data)
 
 
 def _mostly_asks_python(loop: Node) -> bool:
     """An innermost loop that leaves WebAssembly on every turn, such as one that draws."""
+    if loop.op is not Flow.LOOP:
+        return False
     (turn,) = loop.args
     if any(node.op in (Flow.LOOP, Flow.INVOKE) for node in nodes(turn)):
         return False

@@ -5,7 +5,7 @@ give way it notes there which of its *sites* it has reached, and returns. To res
 again and skips to that site.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import count
 
 from scratchgen.program.ir import Node, Op
@@ -26,6 +26,7 @@ from scratchgen.runtime.backends.wasm.call_linking import HostCall, Library
 from scratchgen.runtime.backends.wasm.frames import CallFrame
 from scratchgen.runtime.backends.wasm.memory import Memory
 from scratchgen.runtime.backends.wasm.python_subset import Code, Signature, logic
+from scratchgen.runtime.backends.wasm.speculation import ARITHMETIC, Speculation
 from scratchgen.runtime.passes.plan import Flow, Invocation, Plan, Region, can_give_way
 from scratchgen.scratch.cast import to_units
 
@@ -82,6 +83,7 @@ class _FunctionPrinter:
     def __init__(self, whole: ModulePrinter, region: Region) -> None:
         self._whole, self._library, self._region = whole, whole.library, region
         self._frame = whole.frames[region.plan]
+        self._speculation = Speculation(self._read, whole.memory.address)
         self._sites = count(1)
         self._last_site = 0
         self._site_slot = self._frame.sites[region]
@@ -205,13 +207,35 @@ class _FunctionPrinter:
         return _store(layout.RESULT, call.code)
 
     def _value(self, node: Node) -> Code:
+        def careful() -> bytes:
+            return self._careful(node).code
+
+        if node.op is Op.POSITION and (code := self._speculation.position(node, careful)):
+            return Code(code, "int")
+        is_cast = node.op is Op.NUMBER and node.args[0].op is not Op.READ
+        if (is_cast or node.op in ARITHMETIC) and (code := self._speculation.number(node, careful)):
+            return Code(code, "float")
+        return self._by_rule(node, self._value)
+
+    def _careful(self, node: Node) -> Code:
+        if node.op is Op.POSITION:  # a call is far less to compile
+            header = Code(i32(self._whole.memory.address(node.data)), "Items")
+            return self._library.named("position", None)(header, self._careful(node.args[0]))
+        if node.op is Op.NUMBER:
+            return self._library.named("number", None)(self._careful(node.args[0]))
+        return self._by_rule(node, self._careful)
+
+    def _read(self, place: Place) -> bytes:
+        base, offset = self._slot(place)
+        return base + access("f64.load", offset)
+
+    def _by_rule(self, node: Node, operand: Callable[[Node], Code]) -> Code:
         kind = node.op
         if kind is Op.READ:
-            base, offset = self._slot(node.data)
-            return Code(base + access("f64.load", offset), "Value")
+            return Code(self._read(node.data), "Value")
         if kind is Op.CONSTANT:
             return self._constant(node.data)
-        operands = [self._value(each) for each in node.args]
+        operands = [operand(each) for each in node.args]
         if kind is Op.AND or kind is Op.OR:
             return logic(kind is Op.AND, operands)
         if kind is Op.NOT:
