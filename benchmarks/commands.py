@@ -38,9 +38,9 @@ FEATURES = {
     ),
     "gpt": ("5,000 lines", "gpt out.sb3 --text words.txt", "gpt('out.sb3', text='words.txt')"),
     "net": (
-        "20 neurons a layer",
-        "net out.sb3 --hidden {steps},{steps}",
-        "net('out.sb3', settings=NetSettings(hidden=({steps}, {steps})))",
+        "20 and 12 neurons",
+        "net out.sb3 --hidden {steps},12",
+        "net('out.sb3', settings=NetSettings(hidden=({steps}, 12)))",
     ),
     "tune": (
         "runs of 20 steps",

@@ -108,7 +108,7 @@ def require_agreement(name: str, turbowarp: Player, folder: Path) -> None:
 
 
 def measure(name: str, turbowarp: Player, folder: Path, rounds: int) -> list[float]:
-    """TurboWarp's seconds and ours, our speed over its and over the release's, and our peak MB."""
+    """TurboWarp's seconds and ours, and our speed over its and over the release's."""
     work, size = WORKS[name], WORKS[name].size
     while True:
         content = work.make(size).to_bytes()
@@ -129,7 +129,7 @@ def measure(name: str, turbowarp: Player, folder: Path, rounds: int) -> list[flo
         for command in (released_command(), OURS)
     )
     speeds = ratio(theirs, seconds), then.seconds / now.seconds
-    return [median(theirs), median(seconds), *speeds, ours[0].megabytes, now.megabytes]
+    return [median(theirs), median(seconds), *speeds]
 
 
 @click.command(help=__doc__)
@@ -145,7 +145,7 @@ def main(names: Sequence[str], rounds: int) -> None:
             if least := WORKS[name].least:
                 targets.append(Target(f"{name}, beside TurboWarp", figures[2], least))
             targets.append(Target(f"{name}, beside 0.1.0", figures[3], 1))
-    header = ["", "TurboWarp, s", "ours, s", "× TurboWarp", "× 0.1.0", "peak MB", "on a tenth"]
+    header = ["", "TurboWarp, s", "ours, s", "× TurboWarp", "× 0.1.0"]
     print_table("Long runs", header, rows)
     sys.exit(report(targets))
 
