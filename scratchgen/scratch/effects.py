@@ -153,7 +153,6 @@ _ROWS = {
 }
 
 EFFECTS = {opcode: effects for opcodes, effects in _ROWS.items() for opcode in opcodes.split()}
-LOOPS = frozenset(name for name, row in EFFECTS.items() if row.gives_way is GivesWay.EACH_TURN)
 
 
 def effects_of(opcode: str) -> BlockEffects:

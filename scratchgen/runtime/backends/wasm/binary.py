@@ -59,6 +59,14 @@ def access(name: str, offset: int = 0) -> bytes:
     return bytes([_ACCESSES[name], 0]) + unsigned(offset)
 
 
+def load(address: int, type_: str = "f64") -> bytes:
+    return i32(0) + access(f"{type_}.load", address)
+
+
+def store(address: int, value: bytes, type_: str = "f64") -> bytes:
+    return i32(0) + value + access(f"{type_}.store", address)
+
+
 def i32(number: int) -> bytes:
     return b"\x41" + _signed(number)
 

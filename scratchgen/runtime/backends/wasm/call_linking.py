@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import layout
-from scratchgen.runtime.backends.wasm.binary import F64, Module, access, i32, op
+from scratchgen.runtime.backends.wasm.binary import F64, Module, i32, load, op, store
 from scratchgen.runtime.backends.wasm.host_calls import HostFunction
 from scratchgen.runtime.backends.wasm.intrinsics import Intrinsic
 from scratchgen.runtime.backends.wasm.python_subset import (
@@ -77,13 +77,13 @@ class Library:
 
     def host(self, what: object, signature: Signature) -> Callee:
         if (key := (what, None)) not in self._callees:
-            code = _store(layout.REQUEST, "int", i32(len(self._host_calls)))
+            code = store(layout.REQUEST, i32(len(self._host_calls)), "i32")
             self._host_calls.append(HostCall(what, signature))
             for n, type_ in enumerate(signature.parameters):
-                code += _store(layout.OPERANDS + 8 * n, type_, op("local.get", n))
+                code += store(layout.OPERANDS + 8 * n, op("local.get", n), _prefix(type_))
             code += op("call", Module.HOST)
             if signature.result != "None":
-                code += i32(0) + access(f"{_prefix(signature.result)}.load", layout.OPERANDS)
+                code += load(layout.OPERANDS, _prefix(signature.result))
             self._callees[key] = Callee(self._define(signature, code), signature)
         return self._callees[key]
 
@@ -105,7 +105,3 @@ def needs_python(function: Function) -> bool:
 
 def _prefix(type_: str) -> str:
     return "f64" if wasm_type(type_) == F64 else "i32"
-
-
-def _store(address: int, type_: str, value: bytes) -> bytes:
-    return i32(0) + value + access(f"{_prefix(type_)}.store", address)

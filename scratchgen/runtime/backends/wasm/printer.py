@@ -19,7 +19,9 @@ from scratchgen.runtime.backends.wasm.binary import (
     access,
     f64,
     i32,
+    load,
     op,
+    store,
     when,
 )
 from scratchgen.runtime.backends.wasm.call_linking import HostCall, Library
@@ -34,14 +36,6 @@ _VALUES, _NUMBERS = op("local.get", 0), op("local.get", 1)
 _SITE, _STATUS, _TURNS = 2, 3, 4  # locals
 _AT_SITE = op("local.get", _SITE)  # 0 unless it is on its way back to one
 _ARRIVED = i32(0) + op("local.set", _SITE)
-
-
-def _load(address: int, type_: str = "f64") -> bytes:
-    return i32(0) + access(f"{type_}.load", address)
-
-
-def _store(address: int, value: bytes, type_: str = "f64") -> bytes:
-    return i32(0) + value + access(f"{type_}.store", address)
 
 
 def _end(status: int) -> bytes:
@@ -70,10 +64,10 @@ class ModulePrinter:
         for region, body in self._regions.items():
             number = self.numbers[region]
             self.module.define(number, _FunctionPrinter(self, region).function(body))
-            run = _store(layout.STATUS, stacks + self.calls[region], "i32") + op("return")
-            choices.append(when(_load(layout.REGION, "i32") + i32(number) + op("i32.eq"), run))
+            run = store(layout.STATUS, stacks + self.calls[region], "i32") + op("return")
+            choices.append(when(load(layout.REGION, "i32") + i32(number) + op("i32.eq"), run))
         enter = self.module.declare([], [])
-        tops = _load(layout.VALUES_TOP, "i32") + _load(layout.NUMBERS_TOP, "i32")
+        tops = load(layout.VALUES_TOP, "i32") + load(layout.NUMBERS_TOP, "i32")
         safe_point = tops + self.library.named("reach_safe_point", 0).code
         self.module.define(enter, safe_point + b"".join(choices))
         return self.module.to_bytes(enter)
@@ -99,7 +93,7 @@ class _FunctionPrinter:
         if body.op is Flow.LOOP:
             is_outermost = _NUMBERS + i32(layout.NUMBER_STACK) + op("i32.eq")
             number = i32(self._whole.numbers[self._region])
-            is_asked = _load(layout.LEAVING, "i32") + number + op("i32.eq")
+            is_asked = load(layout.LEAVING, "i32") + number + op("i32.eq")
             may_leave = is_outermost + _AT_SITE + op("i32.eqz i32.and")
             turn = when(is_asked, when(may_leave, _end(layout.HANDED_BACK)))
             turn += self._statement(body.args[0])
@@ -113,7 +107,7 @@ class _FunctionPrinter:
             code = when(_AT_SITE + op("i32.eqz"), b"".join(clearing)) + self._statement(body)
         if self._last_site:
             saved = _NUMBERS + access("i32.load", self._site_slot) + op("local.set", _SITE)
-            code = when(_load(layout.IS_RESUMING, "i32"), saved) + code
+            code = when(load(layout.IS_RESUMING, "i32"), saved) + code
         return code + op("unreachable")
 
     def _statement(self, node: Node) -> bytes:
@@ -141,16 +135,14 @@ class _FunctionPrinter:
                 return _end(layout.BROKE)
             case Node(Op.RETURN, (value,)):
                 result = self._value(value).converted("Value")
-                return _store(layout.RESULT, result) + _end(layout.RETURNED)
+                return store(layout.RESULT, result) + _end(layout.RETURNED)
             case Node(Flow.SPEND, (steps,)):
                 checkpoint = self._tops + self._library.named("checkpoint", 0).code
                 return when(_spent_past(self._value(steps).code, layout.LIMIT), checkpoint)
             case Node(Flow.TURN):
                 safe_point = self._tops + self._library.named("reach_safe_point", 0).code
                 give_way = when(_spent_past(f64(1.0), layout.HORIZON), safe_point + self._suspend())
-                return when(
-                    _AT_SITE, _ARRIVED + _store(layout.IS_RESUMING, i32(0), "i32"), give_way
-                )
+                return when(_AT_SITE, _ARRIVED + store(layout.IS_RESUMING, i32(0), "i32"), give_way)
             case Node(Flow.INVOKE, arguments, invocation):
                 return self._invoke(invocation, arguments)
         code, type_ = self._value(node)
@@ -198,13 +190,13 @@ class _FunctionPrinter:
             code += when(has_room, call + op("drop"), self._call_in_python(plan))
         if invocation.result:
             base, offset = self._slot(invocation.result)
-            code += base + _load(layout.RESULT) + access("f64.store", offset)
+            code += base + load(layout.RESULT) + access("f64.store", offset)
         return code
 
     def _call_in_python(self, plan: Plan) -> bytes:
         arguments = Code(_VALUES + i32(self._frame.values_size) + op("i32.add"), "int")
         call = self._library.host(plan, Signature(("int",), "Value"))(arguments)
-        return _store(layout.RESULT, call.code)
+        return store(layout.RESULT, call.code)
 
     def _value(self, node: Node) -> Code:
         def careful() -> bytes:
@@ -268,5 +260,5 @@ def _site_is_at_most(site: int) -> bytes:
 
 
 def _spent_past(steps: bytes, bound: int) -> bytes:
-    spend = _store(layout.STEPS, _load(layout.STEPS) + steps + op("f64.add"))
-    return spend + _load(layout.STEPS) + _load(bound) + op("f64.gt")
+    spend = store(layout.STEPS, load(layout.STEPS) + steps + op("f64.add"))
+    return spend + load(layout.STEPS) + load(bound) + op("f64.gt")

@@ -9,7 +9,17 @@ from collections.abc import Callable
 from scratchgen.program.ir import Node, Op, Operation
 from scratchgen.program.symbols import Place
 from scratchgen.runtime.backends.wasm import layout
-from scratchgen.runtime.backends.wasm.binary import F64, I32, Module, access, f64, i32, op, when
+from scratchgen.runtime.backends.wasm.binary import (
+    F64,
+    I32,
+    Module,
+    access,
+    f64,
+    i32,
+    load,
+    op,
+    when,
+)
 from scratchgen.runtime.backends.wasm.intrinsics import UNBOXING
 
 ARITHMETIC: dict[Operation, bytes] = {
@@ -86,7 +96,7 @@ class Speculation:
         return raw and raw + _WHOLE
 
     def _field(self, node: Node, offset: int) -> bytes:
-        return i32(0) + access("i32.load", self._header(node.data) + offset)
+        return load(self._header(node.data) + offset, "i32")
 
 
 def _is_offset(node: Node) -> bool:
