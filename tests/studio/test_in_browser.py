@@ -232,6 +232,16 @@ def test_a_link_holds_the_formula(visitor):
     assert "linked" in visitor.page.url
 
 
+def test_a_late_note_of_the_formula_does_not_undo_a_click(visitor):
+    visitor.invent("relu")
+    visitor.page.evaluate("""() => {
+      document.querySelector('nav a[data-screen="race"]').click();
+      document.querySelector("#formula").dispatchEvent(new Event("input"));
+    }""")
+    expect(visitor.button("Start the race")).to_be_visible(timeout=PATIENCE)
+    assert "screen=race" in visitor.page.url
+
+
 @in_chromium
 def test_from_a_server_and_after_a_reload(built, browser):
     formula = "kept(x) = x + 1/2 # & 100%"

@@ -5,6 +5,7 @@ import { controls, element } from "studio/page.js";
 const SCREENS = ["invent", "race", "project", "teach"];
 const held = controls("#formula, #limit input");
 let screen = SCREENS[0];
+let followed = location.hash;
 
 /** @param {string} wanted */
 function fragment(wanted) {
@@ -18,8 +19,11 @@ export function link() {
 }
 
 function writeAddress() {
+  // A link or the Back button changes the address a moment before the page is told.
+  if (location.hash !== followed) return;
   try {
     history.replaceState(null, "", link());
+    followed = location.hash;
   } catch {
     // Safari allows only so many changes a second.
   }
@@ -50,7 +54,8 @@ function pointLinks() {
  */
 export function followAddress(formulaChanged) {
   function follow() {
-    const given = new URLSearchParams(location.hash.slice(1));
+    followed = location.hash;
+    const given = new URLSearchParams(followed.slice(1));
     const before = held.map((each) => each.value);
     for (const each of held) each.value = given.get(each.name) ?? each.defaultValue;
     if (given.has("low")) element("#limit", HTMLDetailsElement).open = true;
