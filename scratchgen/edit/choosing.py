@@ -9,10 +9,12 @@ from scratchgen.diagnosis.steps import Neuron
 from scratchgen.edit.display_names import quoted
 from scratchgen.edit.finding.catalogue import ComputedFunction, curve_of
 from scratchgen.edit.finding.fragments import Fragment
+from scratchgen.edit.finding.layer_order import LayerOrder
 from scratchgen.edit.finding.neuron_roles import Label
 from scratchgen.edit.finding.survey import Survey
 from scratchgen.edit.finding.value_histories import Recorded
 from scratchgen.edit.refusal import Refusal
+from scratchgen.program.ir import Op
 from scratchgen.program.symbols import Routine, Sprite
 
 
@@ -42,6 +44,7 @@ class Choice:
     kept: set[tuple[int, str]] = field(default_factory=set)  # the other layers, and their functions
     layers: set[int] = field(default_factory=set)
     has_all: bool = False
+    order: LayerOrder | None = None  # without a recording
 
     def has(self, label: Label) -> bool | None:
         """None where that cannot be told."""
@@ -53,7 +56,8 @@ class Choice:
         if not (label.curve and any(label.curve.is_like(each) for each in self.curves)):
             return False
         if not self.neurons:
-            return label.source in self.sources
+            is_last = self.order is not None and label.site in self.order.last
+            return label.source in self.sources and not is_last
         if not label.layers:
             return self.wishes.forward_only or None
         if label.layers.isdisjoint(self.layers):
@@ -81,6 +85,13 @@ def activations(survey: Survey) -> list[tuple[Fragment, Label]]:
     ]
 
 
+def blocks_around(fragment: Fragment, label: Label) -> list[Routine]:
+    """Those whose names stand for an activation: its own, its callers, and one that it calls."""
+    node = fragment.lines[0].node
+    called = [node.data] if node.op is Op.CALL and not fragment.product else []
+    return [fragment.routine, *(each for each, _ in label.path), *called]
+
+
 def _choose_neurons(survey: Survey, recorded: Recorded, choice: Choice) -> None:
     wishes, records = choice.wishes, survey.scripts.records
     through: dict[Routine, set[Neuron]] = {each: set() for each in records}
@@ -89,7 +100,7 @@ def _choose_neurons(survey: Survey, recorded: Recorded, choice: Choice) -> None:
     wanted = {
         label.seen.neuron
         for fragment, label in activations(survey)
-        if label.seen and wishes.allow([fragment.routine, *(each for each, _ in label.path)])
+        if label.seen and wishes.allow(blocks_around(fragment, label))
     }.union(*(neurons for each, neurons in through.items() if wishes.allow([each])))
     if not (wishes.blocks or wishes.sprite):
         wanted = set(survey.curves)
@@ -134,20 +145,23 @@ def _refuse_unexplained(survey: Survey, recorded: Recorded, deepest: int, is_don
 def _choose_function(survey: Survey, choice: Choice) -> None:
     wishes, scripts = choice.wishes, survey.scripts
     found = [
-        (fragment.routine, label.curve, label.source)
+        (fragment.routine, label.curve, label)
         for fragment, label in activations(survey)
-        if label.curve and wishes.allow([fragment.routine, *(each for each, _ in label.path)])
+        if label.curve and wishes.allow(blocks_around(fragment, label))
         if fragment.routine not in scripts.records or label.path
     ] + [
-        (routine, curve_of(record.activation), None)
+        (routine, curve, Label("input", curve, frozenset()))
         for routine, record in scripts.records.items()
         if record.role not in SLOPES and wishes.allow([routine])
+        for curve in [curve_of(record.activation)]
     ]
     if not wishes.blocks:
+        order = choice.order = LayerOrder(survey, activations(survey))
+        found = [each for each in found if each[2].site not in order.last]
         main = _main(survey, [(routine, curve) for routine, curve, _ in found])
-        found = [each for each in found if main and each[1].is_like(main)]
+        found = [e for e in found if e[2].site in order.hidden or (main and e[1].is_like(main))]
     choice.curves = {curve for _, curve, _ in found}
-    choice.sources = {source for _, _, source in found}
+    choice.sources = {label.source for _, _, label in found}
     generated = [routine for routine, _, _ in found if routine in scripts.records]
     choice.generated = _with_partners(survey, generated, wishes)
     for routine in choice.generated:

@@ -110,7 +110,7 @@ def _wrong_functions(
                     "somewhere else on their way to the next layer."
                 )
         elif twin and twin not in plan.choice.neurons and twin in curves:
-            made = after.results[neuron]
+            made = after.results[neuron] | (set() if neuron.output else {0.0})  # if switched off
             if not any(close(y, each, 5e-3) for each in curves[twin].at(xs) for y in made):
                 yield f"Layer {twin.depth} would no longer compute {curves[twin].label}."
 

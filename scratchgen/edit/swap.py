@@ -6,7 +6,7 @@ from typing import Literal
 
 from scratchgen.compiler.names import SLOPES
 from scratchgen.diagnosis.training import Training
-from scratchgen.edit.choosing import SwapFilter, activations, choose
+from scratchgen.edit.choosing import SwapFilter, activations, blocks_around, choose
 from scratchgen.edit.confirming import MoreLayers, cannot_be_judged, faults, old_faults, stalling
 from scratchgen.edit.display_names import blocks_named, quoted, sprite_named, title
 from scratchgen.edit.finding.catalogue import fits, label
@@ -194,11 +194,7 @@ def _without_what_is_right(whole: Plan, new: Activation) -> Plan:
 
 
 def _require_activations(survey: Survey, named: Sequence[Routine]) -> None:
-    found = {
-        routine
-        for fragment, label in activations(survey)
-        for routine in (fragment.routine, *(each for each, _ in label.path))
-    }
+    found = {routine for each in activations(survey) for routine in blocks_around(*each)}
     for routine in named:
         record = survey.scripts.records.get(routine)
         if routine in found or (record and record.role not in SLOPES):

@@ -34,6 +34,23 @@ remoid = api.activation("remoid").f
 UNTRAINED = api.RunOptions(variables={"steps": 0})
 
 
+class SigmoidOnFlatLists(nets.StartAndCount):
+    """Only the numbers that its blocks are given tell the output layer from the others."""
+
+    def layer(self, n):
+        return nets.Layer(n, *(nets.Vector(List(letter), n * nets.WIDTH) for letter in "pqrs"))
+
+    def forward(self, layer):
+        z, a, _, _ = layer.lists
+        return self.over("zip", layer, a.replace(nets.i, nets.sigmoid(z.item(nets.i))))
+
+    def backward(self, layer):
+        y, da, dz = layer.outputs.items.item(nets.i), *layer.lists[2:]
+        return self.over("zap", layer, dz.replace(nets.i, da.item(nets.i) * (y * (1 - y))))
+
+    output, output_backward = forward, backward
+
+
 def each_of(styles):
     return pytest.mark.parametrize("style", styles, ids=lambda style: style.__name__)
 
@@ -124,7 +141,12 @@ def test_a_copy_for_testing_is_swapped_along_with_the_layers_that_learn():
 
 
 @each_of(
-    [nets.Style, nets.InPlace, nets.ForwardInline, nets.OneValueFromOutputs, nets.KeepsACopyFirst]
+    [
+        *(nets.InPlace, nets.ForwardInline, nets.OneValueFromOutputs, nets.KeepsACopyFirst),
+        *(nets.CopiesThenBends, nets.FlatInPlace, nets.LeakAsAnArgument, nets.ZerosFirst),
+        *(nets.ValuesAndGradients, nets.VariableInAndOut, nets.OneListForAllSums),
+        *(nets.SigmoidEverywhere, nets.SlopeCallsTheFunction, nets.OutputsInVariables),
+    ]
 )
 def test_with_no_step_to_watch_a_plain_network_is_swapped_by_reading_it(style, vm):
     done = api.swapped(style().project(), "remoid", options=UNTRAINED)
@@ -136,7 +158,8 @@ def test_with_no_step_to_watch_a_plain_network_is_swapped_by_reading_it(style, v
 @pytest.mark.parametrize(
     ("style", "reason"),
     [
-        (nets.SigmoidEverywhere, "may serve the output layer too"),
+        (SigmoidOnFlatLists, "may serve the output layer too"),
+        (nets.OnePlaceWithoutDerivative, "No derivative was found"),
         (nets.OneMemory, "also changes list 'm'"),
         (nets.SecondDerivativeInline, "may suit only the old activation"),
         (nets.HasACopyForTesting, "add --forward-only"),
@@ -147,14 +170,26 @@ def test_with_no_step_to_watch_a_doubt_stops_it(style, reason):
         api.swapped(style().project(), "remoid", options=UNTRAINED)
 
 
+def test_with_no_step_to_watch_naming_one_layer_never_takes_another():
+    with pytest.raises(api.InputError, match="'zip 2' reads the same sums"):
+        api.swapped(nets.OneListForAllSums().project(), "elu", blocks=["zip 1"], options=UNTRAINED)
+
+
+@pytest.mark.parametrize(
+    ("style", "name"), [(nets.LeakAsAnArgument, "zip"), (nets.ZerosFirst, "zip 1")]
+)
+def test_a_named_block_is_swapped_with_a_second_input_or_beside_dead_neurons(style, name, vm):
+    assert_learns_by_its_gradient(vm, api.swapped(style().project(), "elu", blocks=[name]).archive)
+
+
 def test_the_options_of_run_make_it_train(tmp_path):
-    archive = nets.SigmoidEverywhere().project()
-    next(e for e in archive.targets[-1]["variables"].values() if e[0] == "steps")[1] = 0
+    archive = nets.OneMemory().project()
+    next(e for e in archive.targets[0]["variables"].values() if e[0] == "steps")[1] = 0
     arguments = "swap", saved(tmp_path, archive), "gelu", "-o", tmp_path / "out.sb3"
     scratchgen(*arguments, status=2)
     assert (
         "trained for a few steps"
-        in scratchgen(*arguments, "--set", "steps=5", "--sprite", "net").stdout
+        in scratchgen(*arguments, "--set", "steps=5", "--sprite", "stage").stdout
     )
 
 

@@ -25,6 +25,14 @@ def test_a_random_mixture_of_styles(seed, vm):
     assert_mixture_is_swapped(vm, mixture, api.swapped(mixture.project(), "remoid").archive, remoid)
 
 
+@pytest.mark.parametrize("seed", [5, 17, 159])  # such as sigmoid, then tanh, then sigmoid
+def test_with_no_step_to_watch_the_hidden_layers_are_told_from_the_last(seed, vm):
+    mixture, untrained = Mixture(seed), api.RunOptions(variables={"steps": 0})
+    done = api.swapped(mixture.project(), "remoid", options=untrained)
+    assert not done.is_confirmed
+    assert_mixture_is_swapped(vm, mixture, done.archive, remoid)
+
+
 @pytest.mark.parametrize(
     ("make", "layers"),
     [

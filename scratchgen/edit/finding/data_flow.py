@@ -15,6 +15,7 @@ from scratchgen.program.ir import Node, Op, nodes
 from scratchgen.program.symbolic import WRITES, Line, Links, Symbolic, fixed_variables
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import Term, uncast
+from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.tree import Value
 
 
@@ -70,6 +71,22 @@ class Scripts:
     def all_fragments(self) -> list[Fragment]:
         return [each for found in self.fragments.values() for each in found]
 
+    @cached_property
+    def weights(self) -> set[Place]:
+        """What is nudged by other values and never reset. Failing that, the fixed lists."""
+        learnt = set()
+        for place, lines in self.writes.items():
+            values = [each.operands[-1] for each in lines if each.node.op in WRITES]
+            reads = [{each.place for each in value.parts() if each.root} for value in values]
+            is_reset = any(
+                place not in read and (any(read) or not (value.root or to_number(value.data or 0)))
+                for value, read in zip(values, reads, strict=True)
+            )
+            if not is_reset and any(place in read and read - {place, None} for read in reads):
+                learnt.add(place)
+        places = (each for sprite in self.program.sprites for each in sprite.places)
+        return learnt or {each for each in places if each.is_list and not self.writes.get(each)}
+
     def lines(self, routine: Routine) -> list[Line]:
         return list(self.symbolic.lines(routine).values())
 
@@ -83,12 +100,21 @@ class Scripts:
         return self._reads[routine].get(term, [])
 
     def passed(self, routine: Routine, term: Term) -> Iterator[tuple[Line, Node, Term]]:
-        """If the term is an argument: each call that may run, and what that gives for it."""
+        """If the term is an argument: each call that may run, and what that gives for it.
+
+        A variable that every caller fills from a list just before is as good as an argument.
+        """
+        calls = [e for e in self.calls[routine] if e[0].routine in self.in_use or not self.in_use]
         if term.place in routine.parameters:
-            for line, call in self.calls[routine]:
+            for line, call in calls:
                 given = line.values.get(uncast(call.args[routine.parameters.index(term.place)]))
-                if given and given.root and (line.routine in self.in_use or not self.in_use):
+                if given and given.root:
                     yield line, call, given
+        elif calls and term.op is Op.READ and term.place and self.symbolic.follows(routine):
+            lines = self.lines(routine)
+            if term is self.symbolic.held(lines[0].before, term.place):
+                held = [(e, call, self.symbolic.held(e.before, term.place)) for e, call in calls]
+                yield from held if all(each.op is Op.ITEM for *_, each in held) else ()
 
     def origins(self, line: Line, term: Term, path: Path = ()) -> list[Origin]:
         if self.program.calls.is_recursive(line.routine):
@@ -101,13 +127,18 @@ class Scripts:
 
     def nearest(self, line: Line, term: Term, wanted: set[Place]) -> set[Place]:
         """Those of `wanted` that a value is made from, with none of them between."""
-        found: set[Place] = set()
+        ends = self.upstream(line, term, wanted)
+        return wanted.intersection(each.place for _, end in ends for each in end.parts())
+
+    def upstream(self, line: Line, term: Term, wanted: set[Place]) -> list[tuple[Line, Term]]:
+        """Going back from a value, the first formulas that read one of `wanted`."""
+        found = []
 
         def sources(value: tuple[Line, Term]) -> Iterator[tuple[Line, Term]]:
             line, term = value
             unknowns = [each for each in term.parts() if each.place]
-            if here := wanted.intersection(each.place for each in unknowns):
-                found.update(here)
+            if not wanted.isdisjoint(each.place for each in unknowns):
+                found.append(value)
                 return
             for each in unknowns:
                 assert each.place
@@ -117,6 +148,13 @@ class Scripts:
 
         reachable([(line, term)], sources)
         return found
+
+    def replaces_by_sum(self, write: Line) -> bool:
+        """Whether it puts a weighted sum into a list, and not something made from that list."""
+        if write.node.op is not Op.REPLACE:
+            return False
+        ends = self.upstream(write, write.operands[-1], {write.node.data, *self.weights})
+        return bool(ends) and all(any(e.place in self.weights for e in t.parts()) for _, t in ends)
 
     def _writers(self, line: Line, place: Place, cause: Node | None) -> list[Line]:
         writers = [each for each in self.writes.get(place, ()) if each.node.op in WRITES]
@@ -136,7 +174,7 @@ class Scripts:
             return False
         own = {line for each in self.fragments.get(routine, ()) for line in each.writers}
         return not any(
-            _sums_products(term) or (line not in own and _is_product(term))
+            sums_products(term) or (line not in own and _is_product(term))
             for line in self.lines(routine)
             for term in line.values.values()
         )
@@ -152,6 +190,7 @@ def _is_product(term: Term) -> bool:
     return term.op is Op.MULTIPLY and term.root is term and all(each.root for each in term.args)
 
 
-def _sums_products(term: Term) -> bool:
+def sums_products(term: Term) -> list[Term]:
+    """If it is a sum, those of its two sides that multiply things that vary."""
     is_sum = term.op in (Op.ADD, Op.SUBTRACT) and term.root is term
-    return is_sum and any(map(_is_product, term.args))
+    return [each for each in term.args if is_sum and _is_product(each)]

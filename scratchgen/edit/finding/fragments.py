@@ -16,7 +16,7 @@ _PRODUCTS = (Op.MULTIPLY.value, Op.DIVIDE.value)
 _TESTS = (Op.LESS, Op.GREATER, Op.EQUAL, Op.AND, Op.OR)  # as roots, of two things that vary
 _LONGEST_GATE = 60  # statements
 
-_Reading = tuple[Term | None, Term | None, bool]  # a fragment's term, gradient and `is_guess`
+_Reading = tuple[Term | None, Term | None, Term | None]  # a fragment's term, gradient and guess
 
 
 class Slot(NamedTuple):
@@ -49,8 +49,12 @@ class Fragment:
     factors: tuple[Factor, ...] = ()
     product: Slot | None = None
     target: Hashable = None
-    is_guess: bool = False  # of what a gate leaves in an item that it does not always replace
+    guess: Term | None = None  # of what a gate leaves in an item that it does not always replace
     common: Expression | None = None  # the gradient in each term of a sum, as in g - g * y * y
+
+    @property
+    def is_guess(self) -> bool:
+        return self.guess is not None
 
     @property
     def is_gate(self) -> bool:
@@ -191,23 +195,23 @@ class FragmentFinder:
             if line.node.op is Op.CALL or (line.target and value_slots(line)):
                 writers.setdefault(line.target or line, []).append(line)
         for target, lines in writers.items():
-            readings: list[_Reading] = [(None, None, False)]
+            readings: list[_Reading] = [(None, None, None)]
             if target in after:
                 old = symbolic.held(gate[0].before, target)
                 readings = list(self._readings(after[target], root, old)) or readings
-            for term, gradient, is_guess in readings:
-                yield Fragment(gate, root, term, tuple(lines), gradient, (), None, target, is_guess)
+            for term, gradient, guess in readings:
+                yield Fragment(gate, root, term, tuple(lines), gradient, (), None, target, guess)
 
     def _readings(self, term: Term, root: Term, old: Term) -> Iterator[_Reading]:
         """Each way to see what a gate leaves as a function of its root, times any gradient."""
         others = term.beside(root)
         if not others:
-            yield term, None, False
+            yield term, None, None
             return
         zero, one, two = (self._symbolic.term(Op.CONSTANT, data=float(n)) for n in range(3))
         if others == [old]:
             yield from (
-                (self._symbolic.term.substituted(term, {old: guess}), None, True)
+                (self._symbolic.term.substituted(term, {old: guess}), None, guess)
                 for guess in (zero, root)
             )
         gradients = [each for each in others if each is not old] or others
@@ -218,9 +222,9 @@ class FragmentFinder:
             for each in (one, two)
         )
         if ratio(table_of(twice, {root: XS}), table_of(once, {root: XS})) not in (None, 1.0):
-            yield once, gradients[0], False
+            yield once, gradients[0], None
         elif others != [old]:
-            yield None, None, False
+            yield None, None, None
 
 
 def _gate(first: Line, root: Term) -> tuple[Line, ...]:

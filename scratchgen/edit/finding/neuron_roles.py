@@ -28,6 +28,11 @@ class Label:
     source: Hashable = None  # without that: where the activation's input is kept
 
     @property
+    def site(self) -> Hashable:
+        """What tells one layer's activation from another's, without a recording."""
+        return self.source, self.curve and self.curve.label
+
+    @property
     def values(self) -> Table:
         """What the root is, for each test number as the neuron's input."""
         if self.curve is None or self.kind == "input":
@@ -93,6 +98,7 @@ class DeducedLabels:
                     self.held[line.node.data][replace(each, kind=kind, path=())] = None
 
     def follow_copies(self) -> None:
+        self._trace_copies_back()
         copies = [
             (place, line)
             for place, lines in self._scripts.writes.items()
@@ -104,12 +110,24 @@ class DeducedLabels:
                 for label in self._of_value(line.operands[-1]):
                     self.held[place][label] = None
 
+    def _trace_copies_back(self) -> None:
+        """A list that is bent in place may be a copy of another, which then keeps the inputs."""
+        for place, lines in self._scripts.writes.items():
+            inputs = [each for each in self.held.get(place, ()) if each.kind == "input"]
+            values = [e.operands[-1] for e in lines if e.node.op in WRITES and e not in self.makers]
+            if inputs and values and all(each.op is Op.ITEM for each in values):
+                for original in {each.place for each in values} - self.held.keys():
+                    self.held[original] = dict.fromkeys(inputs)
+
     def of(self, origins: Iterable[Origin]) -> list[Label]:
         return [replace(e, path=path) for _, term, path in origins for e in self._of_value(term)]
 
     def _of_value(self, term: Term) -> list[Label]:
         assert term.root
-        labels = list(self.held.get(term.root) or self.held.get(kept_in(term.root), {}))
+        place = term.root.place  # a variable with one use is the same whichever call has set it
+        has_one_use = place and len(self._scripts.writes.get(place, ())) == 1
+        key = place if has_one_use else kept_in(term.root)
+        labels = list(self.held.get(term.root) or self.held.get(key, {}))
         if term.root not in self.held:  # a list that is changed in place ends with the results
             labels = [each for each in labels if each.kind != "input"] or labels
         if term is term.root:

@@ -14,9 +14,11 @@ from scratchgen.edit.finding.fingerprints import USUAL, XS, ratio
 from scratchgen.edit.finding.fragments import Fragment
 from scratchgen.edit.finding.neuron_roles import DeducedLabels, Kind, Label, RecordedLabels, kept_in
 from scratchgen.edit.finding.value_histories import Recorded
+from scratchgen.program.ir import Op
 from scratchgen.program.symbolic import Line
-from scratchgen.program.symbols import Routine
+from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import Term
+from scratchgen.scratch.cast import to_number
 
 Role = Literal["value", "derivative"]
 _MAKES: dict[Role, Kind] = {"value": "output", "derivative": "slope"}
@@ -84,10 +86,25 @@ class Survey:
         found = self._matches[guess, label.kind, label.curve]
         if found and found.role == "derivative":
             return True
-        output = self.recorded and label.seen and self.recorded.outputs.get(label.seen.neuron)
-        if label.seen and not output:  # switched off, and so never stored
+        if not label.seen:
+            return self._is_filled_with_zeros(guess)
+        output = self.recorded and self.recorded.outputs.get(label.seen.neuron)
+        if not output:  # switched off, and so never stored
             return label.curve is not None and guess.term is label.curve.term
-        return bool(output and any(each.key in output.chain for each in guess.writers))
+        return any(each.key in output.chain for each in guess.writers)
+
+    def _is_filled_with_zeros(self, fragment: Fragment) -> bool:
+        """Whether it guesses that an item is 0, in a list that its script has made of zeros."""
+        place, guess = fragment.writers[0].node.data, fragment.guess
+        if not guess or guess.root or not isinstance(place, Place):
+            return False
+        others = [each for each in self.scripts.writes[place] if each not in fragment.writers]
+        return (
+            [each.node.op for each in others] == [Op.CLEAR, Op.APPEND]
+            and all(each.routine is fragment.routine for each in others)
+            and (zero := others[1].operands[-1]).op is Op.CONSTANT
+            and not to_number(zero.data)
+        )
 
     def _read_tape(self, recorded: Recorded, seen: RecordedLabels) -> None:
         candidates: dict[Neuron, list[Fragment]] = defaultdict(list)
@@ -174,7 +191,7 @@ class Survey:
         for each in self.scripts.all_fragments:
             record = self.scripts.records.get(each.routine)
             is_free = each not in self._own and not (record and record.role in SLOPES)
-            is_sure = each.is_pure and not each.is_guess
+            is_sure = each.is_pure and (not each.is_guess or self._is_filled_with_zeros(each))
             may_run = each.routine in self.scripts.in_use or self.scripts.is_dedicated(each.routine)
             if is_sure and is_free and may_run and self._unseen(each.lines, each.root):
                 yield each

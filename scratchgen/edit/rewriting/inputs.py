@@ -214,6 +214,8 @@ class Inputs:
                 is_idle = is_sum and self._plan.survey.recorded and not place.is_list
                 if kinds and "slope" not in kinds and not is_idle:
                     x = self.at((write,), root)
+            if not (x or self._plan.survey.recorded) and self._scripts.replaces_by_sum(write):
+                x = write.block.inputs["ITEM"]  # a slope may be given a sum, or what replaces it
             if mirror := _mirrored(write, twin, x):
                 draft.before[where].append(mirror)
                 if x:
