@@ -129,6 +129,36 @@ def test_what_never_ends_is_not_waited_for(run, endless):
     assert said(run(archive, "--key", "space", "--timeout", 60)) == ["0"]
 
 
+STEP = n.change(1), block("motion_turnright", 1)
+HALT = on_key("space", x.set(1))
+
+
+@pytest.mark.parametrize(
+    "scripts",
+    [
+        [b.repeat_until(SPACE, STEP), b.say(n)],
+        [b.repeat_until(SPACE, STEP, NAP), b.say(n * 15)],
+        [b.repeat_until(SPACE | (n < 0), b.broadcast("step", wait=True)), b.say(n)],
+        [b.forever(STEP, b.if_(SPACE, b.say(n), block("control_stop", "all")))],
+        [b.repeat(400, STEP), n.set(0), b.repeat_until(SPACE, STEP), b.say(n)],
+        [b.repeat_until(x.equals(1), STEP), b.say(n), HALT],
+        [b.forever(STEP), REPORT],
+    ],
+)
+def test_work_that_goes_on_until_a_key_gets_ten_seconds(run, scripts):
+    archive = project(*scripts, b.when_received("step", STEP))
+    result = run(archive, "--key", "space", "--timeout", 20)
+    assert 140 < int(said(result)[0]) < 340
+    assert "ten simulated seconds" in result.stderr
+
+
+def test_work_that_looks_for_another_key_or_will_be_stopped_is_waited_for(run):
+    until = b.repeat_until(block("sensing_keypressed", "q") | (n > 599), STEP)
+    ender = b.when_flag_clicked(block("control_wait_until", n > 598), x.set(1))
+    for scripts in ([until], [b.repeat_until(x.equals(1), STEP), ender]):
+        assert int(said(run(project(*scripts, REPORT), "--key", "space"))[0]) >= 599
+
+
 def test_a_note_names_the_action_that_never_came(run):
     archive = project(b.forever(n.change(1)), REPORT)
     assert "--key space never" in run(archive, "--key", "space", "--until", "n>9").stderr

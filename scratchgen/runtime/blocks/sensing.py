@@ -48,8 +48,16 @@ def username() -> str:
 
 @implements("sensing_keypressed")
 def key_pressed(world: World, key_option: Value) -> bool:
-    key = world.key
-    return key is not None and (key_option == "any" or key_named(name_of(key_option)) == key)
+    def is_meant(key: str | None) -> bool:
+        return key is not None and (key_option == "any" or key_named(name_of(key_option)) == key)
+
+    watchers, thread = world.key_watchers, world.scheduler.current
+    if thread and is_meant(watchers.key):
+        watchers.note_look(thread, world.clock.seconds)
+    if thread and is_meant(held := watchers.owed(thread)):
+        world.key = held
+        watchers.has_seen(thread)
+    return is_meant(world.key)
 
 
 def key_named(text: str) -> str:

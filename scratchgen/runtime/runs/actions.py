@@ -37,9 +37,10 @@ class Actions:
             "call": self._call, "key": self._key, "broadcast": self._message, "click": self._click,
         }  # fmt: skip
         self._starts = [makers[kind](what) for kind, what in actions]
-        self._has_keys = any(kind == "key" for kind, _ in actions)
+        self._keys = [_key_of(what) if kind == "key" else None for kind, what in actions]
         if not actions or actions[0][0] != "call":
             self._starts.insert(0, engine.click_green_flag)
+            self._keys.insert(0, None)
         self._typed, self._unstarted = actions, len(self._starts)
         if not actions and not self._choices(_FLAG):
             note(f"No script starts at the green flag. {self._advice()}")
@@ -49,14 +50,15 @@ class Actions:
         return [f"--{kind} {what}" for kind, what in self._typed[::-1][: self._unstarted]][::-1]
 
     def perform(self) -> None:
-        engine = self._engine
+        engine, watchers = self._engine, self._engine.world.key_watchers
         with engine.running():
-            for start in self._starts:
+            for start, next_key in zip(self._starts, [*self._keys[1:], None], strict=True):
                 self._unstarted -= 1
                 start()
+                watchers.expect(next_key)
                 finished = engine.run_frames(only_work=self._unstarted > 0)
             pauses = {thread.pause for thread in engine.world.scheduler.threads}
-        if not finished and not (self._has_keys and pauses <= {Pause.INPUT}):
+        if not finished and not (any(self._keys) and pauses <= {Pause.INPUT}):
             raise RunError(
                 "The project waits for something that does not happen here, such as a key press. "
                 "To press a key, add --key."
@@ -74,20 +76,14 @@ class Actions:
         return partial(self._engine.start_call, target.actor, routine, held)
 
     def _key(self, typed: str) -> Callable[[], object]:
-        name = typed.lower() if len(typed) > 1 else typed
-        name = f"{name} arrow" if f"{name} arrow" in SPECIAL_KEYS else name
-        if len(name) != 1 and name not in (*SPECIAL_KEYS, "any"):
-            raise InputError(
-                f"There is no key '{typed}'. Name a letter, a digit or one of these: "
-                f"{', '.join(SPECIAL_KEYS)}."
-            )
-        key, world = key_named("space" if name == "any" else name), self._engine.world
+        key, world = _key_of(typed), self._engine.world
         heard = [choice.upper() for choice in self._choices(_KEY)]
         if key.upper() not in heard and "ANY" not in heard and not self._senses_keys():
             raise InputError(f"No script starts at the key '{typed}'. {self._advice()}")
 
         def press() -> None:
             world.key = key
+            world.key_watchers.press()
             for choice in (key, "any"):
                 for actor in reversed(world.layers):
                     for routine in actor.sprite.hats.get((_KEY, choice.upper()), ()):
@@ -139,3 +135,14 @@ class Actions:
         ]
         starts = f"To start it, add {' or '.join(ways)}. " if ways else ""
         return f"{starts}To run a custom block, add --call."
+
+
+def _key_of(typed: str) -> str:
+    name = typed.lower() if len(typed) > 1 else typed
+    name = f"{name} arrow" if f"{name} arrow" in SPECIAL_KEYS else name
+    if len(name) != 1 and name not in (*SPECIAL_KEYS, "any"):
+        raise InputError(
+            f"There is no key '{typed}'. Name a letter, a digit or one of these: "
+            f"{', '.join(SPECIAL_KEYS)}."
+        )
+    return key_named("space" if name == "any" else name)

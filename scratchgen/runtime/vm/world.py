@@ -7,6 +7,7 @@ from scratchgen.program.symbols import Place, Routine, Sprite
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.clock import Clock
 from scratchgen.runtime.vm.dice import Dice
+from scratchgen.runtime.vm.key_watchers import KeyWatchers
 from scratchgen.runtime.vm.text_limit import Texts
 from scratchgen.runtime.vm.threads import Running, Scheduler, Thread
 from scratchgen.runtime.vm.values import Items, plain, text
@@ -46,6 +47,7 @@ class World:
         self.layers = [self.stage, *sorted(self.originals[1:], key=_layer)]  # from the back
         self.answer = ""
         self.key: str | None = None  # the one that is down
+        self.key_watchers = KeyWatchers()
         self.monitors: dict[str, bool] = {}  # by id, those that a block has shown or hidden
         self.counter = 0
         self.tempo = self.stage.stored_number("tempo", 60) or 60.0
