@@ -14,6 +14,7 @@ from scratchgen.formula.simplify import simplify
 
 _STEP = 2.0**-32  # wider than rounding, and narrower than anyone's pieces
 _SHORT_STEP = 1e-12  # moves the slope itself by less than the tolerance
+_CLEARANCES = (1e-150, 1e-50, 1e-25)  # the square, sixth and twelfth powers of these are not 0
 
 
 def mended_near(slope: Node, x: float) -> Node:
@@ -49,6 +50,19 @@ def mended_at_joins(slope: Node) -> Iterator[Node]:
         if places := [*ties.values(), *(each for each in poles if each.children[0] in moving)]:
             beside = substitute(slope, {X: _aside(side * _SHORT_STEP)})
             yield _at_any(places, beside, slope, lone_only)
+
+
+def clear_of_zero(slope: Node) -> Iterator[Node]:
+    """For parts that round to 0 before x does, as in sqrt(x^2 + x^4) or |sin(x)|."""
+
+    def outwards(step: float) -> Node:
+        return X + op("if", op(">", X, 0), step, -step)
+
+    if any(is_op(node, "sqrt", "ln") for node in walk(slope)):
+        yield from (substitute(slope, {X: outwards(step)}) for step in _CLEARANCES)
+    if choices := [node for node in walk(slope) if _tie(node)]:
+        beside = op("if", op("<", op("abs", X), _STEP), outwards(_STEP), X)
+        yield substitute(slope, {node: _chosen_at(node, beside) for node in choices})
 
 
 def _tie(node: Node) -> Node | None:

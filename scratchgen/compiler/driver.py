@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar, overload
 
 from scratchgen.compiler.blocks import Blocks
 from scratchgen.compiler.candidates import list_forms, mended_forms, readable_forms
-from scratchgen.compiler.derivative_joins import mended_near
+from scratchgen.compiler.derivative_joins import clear_of_zero, mended_near
 from scratchgen.compiler.names import ON_LISTS, ONE_VALUE, ROLES, SLOPES, Names, Role
 from scratchgen.compiler.record import Record
 from scratchgen.compiler.vectors.blocks import DenseBlocks, ListBlocks, VectorBlocks
@@ -189,8 +189,12 @@ def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
                 yield (form := mended_near(form, x))
             yield from mended_forms(forms[0])
 
+    def rescued() -> Iterator[Node]:
+        with suppress(InputError):
+            yield from chain.from_iterable(map(clear_of_zero, forms))
+
     for exacting in (True, False) if role in SLOPES else (True,):
-        for form in chain(forms, mended(exacting) if role == "derivative" else ()):
+        for form in chain(forms, mended(exacting), rescued()) if role == "derivative" else forms:
             if tried(form, exacting).ok:
                 return with_form(form)
     report = tried(forms[-1], exacting)

@@ -60,9 +60,26 @@ def differentiate(formula: Node, variable: Node, inline: Callable[[Call], Node])
             case Op("clamp", (u, low, high)):
                 return slope(op("min", op("max", u, low), high))
         assert isinstance(node, Op)
-        return _operator_rule(node, inner)
+        return slope(plain) if (plain := _root_of_square(node)) else _operator_rule(node, inner)
 
     return slope(formula)
+
+
+def _root_of_square(node: Op) -> Node | None:
+    """As a power of |u|. The chain rule would divide by a square that rounds to 0 before u does."""
+    match node:
+        case Op("sqrt", (square,)):
+            power = 0.5
+        case Op("^", (square, Number(power))) if power % 1:
+            pass
+        case _:
+            return None
+    match square:
+        case Op("*", (u, v)) if u is v:
+            return drop_trivia(op("abs", u) ** (2 * power))
+        case Op("^", (u, Number(even))) if not even % 2:
+            return drop_trivia(op("abs", u) ** (even * power))
+    return None
 
 
 def _operator_rule(node: Op, slopes: list[Node]) -> Node:

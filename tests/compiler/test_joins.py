@@ -78,6 +78,24 @@ def test_random_pieces_that_meet_give_one_sides_slope(vm, seed):
         assert any(math.isclose(got, side, abs_tol=1e-9) for side in sides), (text, got, sides)
 
 
+@pytest.mark.parametrize(
+    ("formula", "left", "right"),
+    [
+        ("sqrt(x^2)", -1, 1),
+        ("(x + sqrt(x*x)) / 2", 0, 1),
+        ("(tanh(x)^2)^0.5", -1, 1),
+        ("sqrt(4x^2 + x^4)", -2, 2),
+        ("(x^4 + x^6)^(1/4)", -1, 1),
+        ("sqrt(3x^4)", 0, 0),
+        ("|sin(x)|", -1, 1),
+    ],
+)
+def test_a_root_of_something_that_touches_zero_has_each_sides_slope(vm, formula, left, right):
+    got = slopes_in(vm, activation(formula), [-1e-200, 5e-324, 1e-90, 0])
+    assert got[:3] + got[4:7] == pytest.approx([left, right, right] * 2, abs=1e-9)
+    assert {round(got[3], 9), round(got[7], 9)} <= {left, right}
+
+
 def test_a_join_may_move_with_a_live_parameter(vm):
     chosen = activation("f(x, t = 1) = max(x, t) + min(x, t)").with_live("t")
     assert slopes_in(vm, chosen, [0.7], t=0.7) == [1, 1]
