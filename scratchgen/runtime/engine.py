@@ -42,7 +42,9 @@ class Engine:
         self.world = World(program.sprites, seed, self._launch)
         self.world.stage.cells[BLOCKS_RUN] = CellType(0.0)
         self._linker = Linker(self.world, printer or self._fast_printer)
-        self.tiering = Tiering(program, self.world, self._linker, eager=bool(native))
+        self.tiering = Tiering(
+            program, self.world, self._linker, lambda: self._guesses, eager=bool(native)
+        )
         if printer is None and native is not False:
             self.world.clock.review = self.tiering.review
         self._planners: dict[Probes, Planner] = {}

@@ -122,12 +122,11 @@ class CountingTurns(Printer):
     def __init__(self, plan, namespace, turns):
         super().__init__(plan, namespace)
         self.turns, self.bodies = turns, {}
-        for loop in (each for each in plan.nodes if each.op is Flow.LOOP):
-            last = loop.args[0].args[-1]
-            if loop.block.opcode == "control_repeat":
-                self.bodies[id(last.args[1] if last.op is Flow.TIMES else loop.args[0])] = (
-                    loop.block
-                )
+        for loop in (each for each in plan.nodes if each.op in (Flow.LOOP, Flow.TIMES)):
+            if loop.block and loop.block.opcode == "control_repeat":
+                last = loop.args[-1].args[-1] if loop.op is Flow.LOOP else loop
+                body = last.args[1] if last.op is Flow.TIMES else loop.args[0]
+                self.bodies[id(body)] = loop.block
 
     def statement(self, node):
         if (block := self.bodies.get(id(node))) is None:

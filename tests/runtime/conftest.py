@@ -4,7 +4,9 @@ from functools import partial
 import pytest
 
 from scratchgen.runtime import Player
+from scratchgen.runtime.backends.tiering import Tiering
 from scratchgen.runtime.backends.wasm import layout, machine, text_store, units
+from scratchgen.scratch.effects import Kind
 
 
 @pytest.fixture(params=[False, True], ids=["python", "wasm"])
@@ -14,7 +16,7 @@ def new_player(request):
 
 @pytest.fixture
 def restless(monkeypatch):
-    """Makes WebAssembly stop every few steps, hand loops and calls back, and collect its texts."""
+    """Makes WebAssembly stop every few steps, hand work back, collect its texts and guess wrong."""
 
     def arrange(seed):
         draw = random.Random(seed)
@@ -23,6 +25,7 @@ def restless(monkeypatch):
         monkeypatch.setattr(layout, "DEEPEST", layout.NUMBER_STACK + draw.choice([0, 1, 1000]))
         monkeypatch.setattr(text_store, "ALLOWANCE", -(10**9))
         monkeypatch.setattr(text_store, "CHUNK", 64)
+        monkeypatch.setattr(Tiering, "_guess", lambda *_: draw.choice([Kind.NUMBER, Kind.NUMERAL]))
 
     return arrange
 

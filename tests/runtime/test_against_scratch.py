@@ -10,6 +10,7 @@ from scratchgen.support.errors import RunError
 from tests.judges.availability import skip_if_unavailable
 from tests.projects.cattorch_transformer import TOKENS, cattorch_transformer
 from tests.projects.hand_network import hand_network
+from tests.projects.random_kernels import Kernels
 from tests.projects.random_programs import Calculations, Crowd, Reporters, exactly, nearly_equal
 
 
@@ -34,6 +35,18 @@ def test_random_calculations(vm, seed, each_way):
         assert exactly(map(ours.get, theirs["variables"])) == exactly(theirs["variables"].values())
         pairs = zip(ours.get_list("rough"), theirs["lists"]["rough"], strict=True)
         assert [pair for pair in pairs if not nearly_equal(*pair)] == []
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_kernels(vm, seed, each_way):
+    archive = Kernels(seed).project()
+    with vm.load(archive.to_bytes()) as project:
+        assert project.green_flag().ended == "done"
+        theirs = project.state()["Cat"]["lists"]
+    for player in each_way(archive, seed):
+        player.run()
+        for name, items in theirs.items():
+            assert exactly(player.target("Cat").get_list(name)) == exactly(items)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -16,6 +16,7 @@ from scratchgen.scratch.tree import List, Script, Variable, block, stack
 from scratchgen.support.errors import RunError
 from tests.projects import classics
 from tests.projects.hand_network import hand_network
+from tests.projects.random_kernels import Kernels
 from tests.projects.random_programs import exactly
 from tests.runtime.making import FAST, project, without_refresh
 
@@ -95,6 +96,23 @@ def test_the_clock_the_dice_and_a_rival_see_the_same(restless, seed):
     body = b.repeat(1000 if seed else 30_000, turn), items.add(b.argument("label"))
     rival = b.when_flag_clicked(b.repeat(3, block("control_wait", 0.01), others.add(n), x.set(0)))
     both(project(b.repeat(3, work(b.join("part ", n))), b.define(work, body), rival))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_quick_code_that_gives_up_draws_no_number_twice(each_way, seed):
+    players = []
+    for player in each_way(Kernels(seed, chance=True).project(), seed):
+        player.run()
+        players.append(player)
+    assert state(players[0]) == state(players[1])
+
+
+def test_neighbouring_items_that_reach_past_either_end_of_a_list():
+    window = items.item(n - 2) + items.item(n) * 10 + items.item(n + 2) * 100
+    fill = b.repeat(9, items.add(items.length() + 1)), b.repeat(3, items.delete("last"))
+    sweep = n.set(0), b.repeat(8, others.add(window), n.change(1))
+    cat = both(project(*without_refresh(fill, sweep))).target("Cat")
+    assert cat.get_list("others") == [200, 310, 420, 531, 642, 53, 64, 5]
 
 
 def test_a_script_that_waits_for_something_else_does_not_hold_a_loop_back():

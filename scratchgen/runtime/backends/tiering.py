@@ -3,14 +3,19 @@
 It counts steps and never reads a clock. Both back ends give the same results.
 """
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from scratchgen.program import Program
+from scratchgen.program.kinds import Kinds, kind_of_value
+from scratchgen.program.symbols import Place
 from scratchgen.runtime.backends.python.linker import Linker
 from scratchgen.runtime.passes.plan import Plan, work_per_step
+from scratchgen.runtime.vm import values
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.world import World
+from scratchgen.scratch.effects import Kind
 from scratchgen.scratch.tree import Value
 from scratchgen.support.python_limits import collector_paused
 
@@ -20,14 +25,23 @@ if TYPE_CHECKING:  # a short run never imports the WebAssembly back end
 
 # Python runs about half as long as compiling would take, counted in nodes of plans.
 _WARM_UP, _WARM_UP_PER_NODE = 2_500_000, 500
+_SAMPLES = 16
 _FIRST_REST = 200_000  # steps, for a region that was not worth its crossings. Each rest doubles.
 
 
 class Tiering:
     """With `eager`, all that can run in WebAssembly does so at once, and stays there."""
 
-    def __init__(self, program: Program, world: World, linker: Linker, *, eager: bool) -> None:
-        self.eager = eager
+    def __init__(
+        self,
+        program: Program,
+        world: World,
+        linker: Linker,
+        flows: Callable[[], Kinds],
+        *,
+        eager: bool,
+    ) -> None:
+        self.eager, self._flows = eager, flows
         self._program, self._world, self._linker = program, world, linker
         self._machine: Machine | None = None
         self._units: list[Unit] = []
@@ -81,11 +95,21 @@ class Tiering:
             return
         self._machine = self._machine or Machine(engine(), self._world, self._call_in_python)
         known = {unit.region for unit in self._units}
-        for unit in self._machine.compile(regions):
+        for unit in self._machine.compile(regions, cache(self._guess)):
             if unit.region in worthwhile and unit.region not in known:
                 self._units.append(unit)
                 unit.on_losing = partial(self._rest, unit)
                 self._claim(unit)
+
+    def _guess(self, place: Place) -> Kind:
+        """What scripts can put there, and a sample of what is there now."""
+        kind = self._flows().held_by(place)
+        for actor in self._world.originals:
+            if cell := actor.cells.get(place):
+                held = cell.cell_contents
+                for value in held[1 :: len(held) // _SAMPLES + 1] if place.is_list else [held]:
+                    kind |= kind_of_value(values.plain(value))
+        return kind
 
     def _claim(self, unit: "Unit") -> None:
         assert self._machine

@@ -14,6 +14,7 @@ from scratchgen.scratch.effects import GivesWay, Kind, State
 
 # Python allows 20 nested loops. What lies deeper becomes a function of its own.
 _DEEPEST = 12
+_FEW_TURNS = 64  # too few to be a region, or to be paid for in instalments
 _INSTALMENT = 10_000.0  # turns that may be paid for at once
 # A loop with one of these is paid for turn by turn: it may end early, see the clock or take long.
 _NOT_PREPAID = frozenset({
@@ -137,6 +138,9 @@ class Scheduling:
         elif times.op is Op.ROUND and times.args[0].op in (Op.COUNT, Op.LENGTH):
             times = times.args[0]
         if where.warp and _NOT_PREPAID.isdisjoint(each.op for each in ir.nodes(body)):
+            if times.op is Op.CONSTANT and 1 <= times.data <= _FEW_TURNS:
+                turns = Node(Flow.TIMES, (times, self._body(body, where)), None, node.block)
+                return ir.sequence(Node(Flow.SPEND, (times,)), turns)
             paid, most = _number("turns paid"), constant(_INSTALMENT)
             is_long = Node(Op.GREATER, (read(left), most))
             turn = ir.sequence(

@@ -2,9 +2,9 @@
 
 import struct
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
-I32, F64 = b"\x7f", b"\x7c"
+I32, I64, F64 = b"\x7f", b"\x7e", b"\x7c"
 NO_RESULT = b"\x40"
 
 
@@ -18,6 +18,7 @@ INSTRUCTIONS = {
     **_run(0x1A, "", "drop select"),
     **_run(0x20, "local.", "get set tee"),
     **_run(0x45, "i32.", "eqz eq ne lt_s lt_u gt_s gt_u le_s le_u ge_s ge_u"),
+    **_run(0x50, "i64.", "eqz eq ne lt_s lt_u gt_s gt_u le_s le_u ge_s ge_u"),
     **_run(0x61, "f64.", "eq ne lt gt le ge"),
     **_run(0x6A, "i32.", "add sub mul div_s div_u rem_s rem_u and or xor shl shr_s"),
     **_run(0x7C, "i64.", "add sub mul div_s div_u rem_s rem_u and or xor shl shr_s shr_u"),
@@ -28,6 +29,7 @@ INSTRUCTIONS = {
     "f64.convert_i64_s": b"\xb9",
     "i64.reinterpret_f64": b"\xbd",
     "f64.reinterpret_i64": b"\xbf",
+    "i64.extend32_s": b"\xc4",
     "i32.trunc_sat_f64_s": b"\xfc\x02",
     "i64.trunc_sat_f64_s": b"\xfc\x06",
     "memory.copy": b"\xfc\x0a\x00\x00",
@@ -38,6 +40,7 @@ _ACCESSES = {
 }  # fmt: skip
 
 
+@lru_cache(maxsize=4096)
 def unsigned(number: int) -> bytes:
     low, rest = number & 0x7F, number >> 7
     return bytes([low | 0x80]) + unsigned(rest) if rest else bytes([low])
@@ -67,6 +70,7 @@ def store(address: int, value: bytes, type_: str = "f64") -> bytes:
     return i32(0) + value + access(f"{type_}.store", address)
 
 
+@lru_cache(maxsize=4096)
 def i32(number: int) -> bytes:
     return b"\x41" + _signed(number)
 
@@ -90,6 +94,21 @@ def _vector(items: Sequence[bytes]) -> bytes:
 
 def _sized(content: bytes) -> bytes:
     return unsigned(len(content)) + content
+
+
+class Locals:
+    """Those that one function has besides `Module`'s."""
+
+    def __init__(self) -> None:
+        self.types: list[bytes] = []
+        self._indexes: dict[tuple[bytes, int], int] = {}
+
+    def index(self, type_: bytes, ordinal: int) -> int:
+        if (type_, ordinal) not in self._indexes:
+            first = Module.PARAMETERS + 2 * Module.SCRATCH
+            self._indexes[type_, ordinal] = first + len(self.types)
+            self.types.append(type_)
+        return self._indexes[type_, ordinal]
 
 
 class Module:
@@ -119,9 +138,10 @@ class Module:
         self._spare.append(self.PARAMETERS - len(parameters))
         return len(self._signatures)
 
-    def define(self, function: int, code: bytes) -> None:
+    def define(self, function: int, code: bytes, more_locals: Sequence[bytes] = ()) -> None:
         ints, doubles = self._spare[function - 1] + self.SCRATCH, self.SCRATCH
-        declared = _vector([unsigned(ints) + I32, unsigned(doubles) + F64])
+        more = (unsigned(1) + type_ for type_ in more_locals)
+        declared = _vector([unsigned(ints) + I32, unsigned(doubles) + F64, *more])
         self._bodies[function] = _sized(declared + code + op("end"))
 
     def to_bytes(self, enter: int) -> bytes:

@@ -45,7 +45,7 @@ class Library:
         self._module, self._host_calls = module, host_calls
         self._callees: dict[tuple[object, int | None], Callee] = {}
 
-    def rule(self, function: Function, first_local: int = 0) -> Callee:
+    def rule(self, function: Function, first_local: int | None) -> Callee:
         """As a rule means it: by its stand-in from `support`, if it has one."""
         if isinstance(function, Intrinsic | HostFunction):
             return self.callee(function, first_local)

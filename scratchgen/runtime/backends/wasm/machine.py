@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from weakref import WeakMethod
 
 from scratchgen.program.ir import Node
+from scratchgen.program.symbols import Place
 from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import layout
 from scratchgen.runtime.backends.wasm.call_linking import HostCall
@@ -20,6 +21,7 @@ from scratchgen.runtime.vm import values
 from scratchgen.runtime.vm.actor import Actor
 from scratchgen.runtime.vm.text_limit import LONGEST_TEXT, runaway_text
 from scratchgen.runtime.vm.world import World
+from scratchgen.scratch.effects import Kind
 from scratchgen.scratch.tree import Value
 
 STEPS_BETWEEN_CHECKS = 500_000  # for Ctrl-C and the deadline: a few milliseconds
@@ -47,8 +49,8 @@ class Machine:
         self._settled = 0.0, 0  # the steps and the bytes moved that units have been told of
         self._running: tuple[Unit, Actor, CellAddresses]
 
-    def compile(self, regions: Mapping[Region, Node]) -> list[Unit]:
-        printer = ModulePrinter(regions, self._memory, self._host_calls)
+    def compile(self, regions: Mapping[Region, Node], guess: Callable[[Place], Kind]) -> list[Unit]:
+        printer = ModulePrinter(regions, self._memory, self._host_calls, guess)
         # The engine's tables hold the callback, and must not keep this machine alive for ever.
         answer = WeakMethod(self._answer)
         enter = self._memory.engine.load(printer.to_bytes(), lambda: answer()())  # type: ignore[misc]
@@ -198,6 +200,7 @@ class Machine:
         self._settle()
         if (unit := self._running[0]).account.is_losing:
             self._write(layout.LEAVING, _INT.pack(unit.number))
+            self._write(layout.LIMIT, _DOUBLE.pack(-1.0) * 2)  # a quick loop looks only at these
 
     def _operand(self, at: int, type_: str) -> Any:
         if type_ == "float":

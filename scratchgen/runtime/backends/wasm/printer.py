@@ -5,16 +5,16 @@ give way it notes there which of its *sites* it has reached, and returns. To res
 again and skips to that site.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
-from scratchgen.program.ir import Node, Op
+from scratchgen.program.ir import Node, Op, assign, nodes
 from scratchgen.program.symbols import Place
-from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import layout
 from scratchgen.runtime.backends.wasm.binary import (
     I32,
     NO_RESULT,
+    Locals,
     Module,
     access,
     f64,
@@ -27,13 +27,20 @@ from scratchgen.runtime.backends.wasm.binary import (
 from scratchgen.runtime.backends.wasm.call_linking import HostCall, Library
 from scratchgen.runtime.backends.wasm.frames import CallFrame
 from scratchgen.runtime.backends.wasm.memory import Memory
-from scratchgen.runtime.backends.wasm.python_subset import Code, Signature, logic
-from scratchgen.runtime.backends.wasm.speculation import ARITHMETIC, Speculation
+from scratchgen.runtime.backends.wasm.python_subset import Code, Signature
+from scratchgen.runtime.backends.wasm.rule_printer import NUMBERS, VALUES, RulePrinter
+from scratchgen.runtime.backends.wasm.stretches import (
+    MOST_NODES,
+    TURNS,
+    Stretch,
+    next_turn,
+    quick_size,
+)
+from scratchgen.runtime.backends.wasm.views import Views
 from scratchgen.runtime.passes.plan import Flow, Invocation, Plan, Region, can_give_way
-from scratchgen.scratch.cast import to_units
+from scratchgen.scratch.effects import Kind
 
-_VALUES, _NUMBERS = op("local.get", 0), op("local.get", 1)
-_SITE, _STATUS, _TURNS = 2, 3, 4  # locals
+_SITE, _STATUS = 2, 3  # locals
 _AT_SITE = op("local.get", _SITE)  # 0 unless it is on its way back to one
 _ARRIVED = i32(0) + op("local.set", _SITE)
 
@@ -46,9 +53,14 @@ class ModulePrinter:
     """`enter` runs the region whose place among `regions` is in `layout.REGION`."""
 
     def __init__(
-        self, regions: Mapping[Region, Node], memory: Memory, host_calls: list[HostCall]
+        self,
+        regions: Mapping[Region, Node],
+        memory: Memory,
+        host_calls: list[HostCall],
+        guess: Callable[[Place], Kind],
     ) -> None:
         self.module, self.memory, self._regions = Module(), memory, regions
+        self.guess = guess
         self.library = Library(self.module, host_calls, memory.texts.constant)
         self.numbers = {region: number for number, region in enumerate(regions, 1)}
         self.calls = {
@@ -63,7 +75,8 @@ class ModulePrinter:
         choices = []
         for region, body in self._regions.items():
             number = self.numbers[region]
-            self.module.define(number, _FunctionPrinter(self, region).function(body))
+            printer = _FunctionPrinter(self, region)
+            self.module.define(number, printer.function(body), printer.locals.types)
             run = store(layout.STATUS, stacks + self.calls[region], "i32") + op("return")
             choices.append(when(load(layout.REGION, "i32") + i32(number) + op("i32.eq"), run))
         enter = self.module.declare([], [])
@@ -77,36 +90,38 @@ class _FunctionPrinter:
     def __init__(self, whole: ModulePrinter, region: Region) -> None:
         self._whole, self._library, self._region = whole, whole.library, region
         self._frame = whole.frames[region.plan]
-        self._speculation = Speculation(self._read, whole.memory.address)
+        self._rules = RulePrinter(whole.library, whole.memory, self._frame)
+        self.locals = Locals()
         self._sites = count(1)
         self._last_site = 0
         self._site_slot = self._frame.sites[region]
         self._tops = b"".join(
             base + i32(size) + op("i32.add")
             for base, size in (
-                (_VALUES, self._frame.values_size),
-                (_NUMBERS, self._frame.numbers_size),
+                (VALUES, self._frame.values_size),
+                (NUMBERS, self._frame.numbers_size),
             )
         )
 
     def function(self, body: Node) -> bytes:
         if body.op is Flow.LOOP:
-            is_outermost = _NUMBERS + i32(layout.NUMBER_STACK) + op("i32.eq")
+            is_outermost = NUMBERS + i32(layout.NUMBER_STACK) + op("i32.eq")
             number = i32(self._whole.numbers[self._region])
             is_asked = load(layout.LEAVING, "i32") + number + op("i32.eq")
             may_leave = is_outermost + _AT_SITE + op("i32.eqz i32.and")
             turn = when(is_asked, when(may_leave, _end(layout.HANDED_BACK)))
-            turn += self._statement(body.args[0])
+            *statements, ending = body.args[0].args
+            turn += self._turn(statements, ending)
             code = op("loop") + NO_RESULT + turn + op("br", 0) + op("end")
         else:
             # The collector looks at every value of a frame.
             clearing = (
-                _VALUES + f64(0.0) + access("f64.store", offset)
+                VALUES + f64(0.0) + access("f64.store", offset)
                 for offset in self._frame.temporaries
             )
             code = when(_AT_SITE + op("i32.eqz"), b"".join(clearing)) + self._statement(body)
         if self._last_site:
-            saved = _NUMBERS + access("i32.load", self._site_slot) + op("local.set", _SITE)
+            saved = NUMBERS + access("i32.load", self._site_slot) + op("local.set", _SITE)
             code = when(load(layout.IS_RESUMING, "i32"), saved) + code
         return code + op("unreachable")
 
@@ -114,46 +129,60 @@ class _FunctionPrinter:
         match node:
             case Node(Op.SEQUENCE, statements):
                 return self._sequence(statements)
-            case Node(Op.SET, (value,), place):
-                base, offset = self._slot(place)
-                return base + self._value(value).converted("Value") + access("f64.store", offset)
             case Node(Op.IF, (condition, then, otherwise)):
-                test, before = self._value(condition).converted("bool"), self._last_site
+                test, before = self._rules.value(condition).converted("bool"), self._last_site
                 first, last_in_first = self._statement(then), self._last_site
                 second = self._statement(otherwise)
                 if self._last_site > before:
                     test = when(_AT_SITE, _site_is_at_most(last_in_first), test, I32)
                 return when(test, first, second)
             case Node(Flow.TIMES, (turns, body)):
-                left = self._value(turns).code + op("i32.trunc_sat_f64_s local.set", _TURNS)
-                again = op("local.get", _TURNS) + i32(1) + op("i32.sub local.tee", _TURNS)
-                turn = self._statement(body) + again + op("br_if", 0)
-                return left + op("loop") + NO_RESULT + turn + op("end")
+                left = self._rules.value(turns).code + op("i32.trunc_sat_f64_s local.set", TURNS)
+                turn = self._whole_turn(body.args, node) or self._statement(body)
+                return left + op("loop") + NO_RESULT + turn + next_turn()
             case Node(Flow.LOOP, _, region):
                 return self._loop(node, region)
-            case Node(Flow.BREAK):
-                return _end(layout.BROKE)
-            case Node(Op.RETURN, (value,)):
-                result = self._value(value).converted("Value")
-                return store(layout.RESULT, result) + _end(layout.RETURNED)
-            case Node(Flow.SPEND, (steps,)):
-                checkpoint = self._tops + self._library.named("checkpoint", 0).code
-                return when(_spent_past(self._value(steps).code, layout.LIMIT), checkpoint)
             case Node(Flow.TURN):
                 safe_point = self._tops + self._library.named("reach_safe_point", 0).code
                 give_way = when(_spent_past(f64(1.0), layout.HORIZON), safe_point + self._suspend())
                 return when(_AT_SITE, _ARRIVED + store(layout.IS_RESUMING, i32(0), "i32"), give_way)
-            case Node(Flow.INVOKE, arguments, invocation):
-                return self._invoke(invocation, arguments)
-        code, type_ = self._value(node)
-        return code + op("drop") * (type_ != "None")
+            case Node(Flow.INVOKE, _, invocation):
+                return self._invoke(invocation)
+        return self._by_rules(node)
 
-    def _sequence(self, statements: tuple[Node, ...]) -> bytes:
+    def _by_rules(self, node: Node) -> bytes:
+        match node:
+            case Node(Flow.BREAK):
+                return _end(layout.BROKE)
+            case Node(Op.RETURN, (value,)):
+                result = self._rules.compact(value).converted("Value")
+                return store(layout.RESULT, result) + _end(layout.RETURNED)
+            case Node(Flow.SPEND, (steps,)):
+                checkpoint = self._tops + self._library.named("checkpoint", None).code
+                return when(_spent_past(self._rules.value(steps).code, layout.LIMIT), checkpoint)
+        return self._rules.command(node)
+
+    def _turn(self, statements: Sequence[Node], ending: Node) -> bytes:
+        ends_turn = ending.op is Flow.TURN or ending.op is Flow.SPEND
+        if ends_turn and (turns := self._whole_turn(statements, ending)):
+            return when(_AT_SITE + op("i32.eqz"), turns) + self._statement(ending)
+        return self._sequence([*statements, ending])
+
+    def _whole_turn(self, statements: Sequence[Node], ending: Node) -> bytes | None:
+        is_one_stretch = sum(map(quick_size, statements)) <= MOST_NODES
+        return self._stretch(statements, ending) if is_one_stretch else None
+
+    def _stretch(self, statements: Sequence[Node], ending: Node | None = None) -> bytes:
+        found = (node for statement in statements for node in nodes(statement))
+        views = Views(found, self._rules, self.locals, self._whole.guess)
+        return Stretch(views, self._by_rules).code(statements, ending)
+
+    def _sequence(self, statements: Sequence[Node]) -> bytes:
         """On its way back to a site, it skips all that comes before."""
         done, plain = [], []
-        for statement in statements:
+        for piece in self._pieces(statements):
             before = self._last_site
-            code = self._statement(statement)
+            code = self._stretch(piece) if isinstance(piece, list) else self._statement(piece)
             if self._last_site == before:
                 plain.append(code)
                 continue
@@ -163,96 +192,53 @@ class _FunctionPrinter:
             plain = []
         return b"".join(done + plain)
 
+    def _pieces(self, statements: Sequence[Node]) -> Iterator[list[Node] | Node]:
+        """Stretches, and the statements between them. Setting a call's arguments is part of one."""
+        stretch: list[Node] = []
+        total = 0
+        for statement in statements:
+            given = statement.args if statement.op is Flow.INVOKE else ()
+            for node in (*map(assign, self._frame.outgoing, given), statement):
+                size = quick_size(node)
+                if stretch and total + size > MOST_NODES:
+                    yield stretch
+                    stretch, total = [], 0
+                if size > MOST_NODES:
+                    yield node
+                else:
+                    stretch.append(node)
+                    total += size
+        if stretch:
+            yield stretch
+
     def _suspend(self) -> bytes:
         self._last_site = next(self._sites)
-        note = _NUMBERS + i32(self._last_site) + access("i32.store", self._site_slot)
+        note = NUMBERS + i32(self._last_site) + access("i32.store", self._site_slot)
         return note + _end(layout.SUSPENDED)
 
     def _loop(self, loop: Node, region: Region) -> bytes:
-        code = _VALUES + _NUMBERS + self._whole.calls[region] + op("local.tee", _STATUS)
+        code = VALUES + NUMBERS + self._whole.calls[region] + op("local.tee", _STATUS)
         if not (region.plan.gives_way and can_give_way(loop)):
             return when(code, _end(layout.RETURNED))
         is_suspended = op("local.get", _STATUS) + i32(layout.SUSPENDED) + op("i32.eq")
         return _ARRIVED + when(code, when(is_suspended, self._suspend()) + _end(layout.RETURNED))
 
-    def _invoke(self, invocation: Invocation, arguments: tuple[Node, ...]) -> bytes:
-        plan, start = invocation.plan, self._frame.values_size
-        code = b"".join(
-            _VALUES + self._value(each).converted("Value") + access("f64.store", start + 8 * place)
-            for place, each in enumerate(arguments)
-        )
+    def _invoke(self, invocation: Invocation) -> bytes:
+        plan = invocation.plan
         call = self._tops + self._whole.calls[plan.region]
         if plan.gives_way:
-            code = when(_AT_SITE + op("i32.eqz"), code) + _ARRIVED
-            code += when(call + i32(layout.SUSPENDED) + op("i32.eq"), self._suspend())
+            code = _ARRIVED + when(call + i32(layout.SUSPENDED) + op("i32.eq"), self._suspend())
         else:
-            has_room = _NUMBERS + i32(layout.DEEPEST) + op("i32.lt_u")
-            code += when(has_room, call + op("drop"), self._call_in_python(plan))
+            has_room = NUMBERS + i32(layout.DEEPEST) + op("i32.lt_u")
+            code = when(has_room, call + op("drop"), self._call_in_python(plan))
         if invocation.result:
-            base, offset = self._slot(invocation.result)
-            code += base + load(layout.RESULT) + access("f64.store", offset)
+            code += self._rules.write(invocation.result, load(layout.RESULT))
         return code
 
     def _call_in_python(self, plan: Plan) -> bytes:
-        arguments = Code(_VALUES + i32(self._frame.values_size) + op("i32.add"), "int")
+        arguments = Code(VALUES + i32(self._frame.values_size) + op("i32.add"), "int")
         call = self._library.host(plan, Signature(("int",), "Value"))(arguments)
         return store(layout.RESULT, call.code)
-
-    def _value(self, node: Node) -> Code:
-        def careful() -> bytes:
-            return self._careful(node).code
-
-        if node.op is Op.POSITION and (code := self._speculation.position(node, careful)):
-            return Code(code, "int")
-        is_cast = node.op is Op.NUMBER and node.args[0].op is not Op.READ
-        if (is_cast or node.op in ARITHMETIC) and (code := self._speculation.number(node, careful)):
-            return Code(code, "float")
-        return self._by_rule(node, self._value)
-
-    def _careful(self, node: Node) -> Code:
-        if node.op is Op.POSITION:  # a call is far less to compile
-            header = Code(i32(self._whole.memory.address(node.data)), "Items")
-            return self._library.named("position", None)(header, self._careful(node.args[0]))
-        if node.op is Op.NUMBER:
-            return self._library.named("number", None)(self._careful(node.args[0]))
-        return self._by_rule(node, self._careful)
-
-    def _read(self, place: Place) -> bytes:
-        base, offset = self._slot(place)
-        return base + access("f64.load", offset)
-
-    def _by_rule(self, node: Node, operand: Callable[[Node], Code]) -> Code:
-        kind = node.op
-        if kind is Op.READ:
-            return Code(self._read(node.data), "Value")
-        if kind is Op.CONSTANT:
-            return self._constant(node.data)
-        operands = [operand(each) for each in node.args]
-        if kind is Op.AND or kind is Op.OR:
-            return logic(kind is Op.AND, operands)
-        if kind is Op.NOT:
-            return Code(operands[0].converted("bool") + op("i32.eqz"), "bool")
-        if kind is Op.NUMBER and operands[0].type == "float":
-            return self._library.named("not_nan", 0)(*operands)
-        if kind is Flow.PRIMITIVE:
-            signature = Signature(("Value",) * len(operands), "Value")
-            return self._library.host(node.data, signature)(*operands)
-        if isinstance(node.data, Place):
-            operands.insert(0, Code(i32(self._whole.memory.address(node.data)), "Items"))
-        return self._library.rule(operation_rules.rule_of(node))(*operands)
-
-    def _constant(self, value: object) -> Code:
-        if isinstance(value, str):
-            return Code(i32(self._library.text_at(to_units(value))), "str")
-        assert isinstance(value, float | bool)
-        return Code(i32(value), "bool") if isinstance(value, bool) else Code(f64(value), "float")
-
-    def _slot(self, place: Place) -> tuple[bytes, int]:
-        if not place.is_local:
-            return i32(0), self._whole.memory.address(place)
-        if place in self._frame.numbers:
-            return _NUMBERS, self._frame.numbers[place]
-        return _VALUES, self._frame.values[place]
 
 
 def _site_is_at_most(site: int) -> bytes:

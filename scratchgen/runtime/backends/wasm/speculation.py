@@ -1,104 +1,175 @@
-"""Arithmetic on variables and list items with no test on the way, and so with no branch.
+"""Values, on the guess that numbers are numbers and that indexes are whole and within their lists.
 
-Text, a missing item and an index that is not whole all give NaN, which spreads to the result. So a
-result that is a number is the one that the rules give, and only a NaN needs them.
+NaN spreads through arithmetic, so one test of the result does for all the casts on the way.
+Where a guess fails the code *misses*, having changed nothing.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterable
 
 from scratchgen.program.ir import Node, Op, Operation
+from scratchgen.program.kinds import kind_of
 from scratchgen.program.symbols import Place
-from scratchgen.runtime.backends.wasm import layout
-from scratchgen.runtime.backends.wasm.binary import (
-    F64,
-    I32,
-    Module,
-    access,
-    f64,
-    i32,
-    load,
-    op,
-    when,
-)
-from scratchgen.runtime.backends.wasm.intrinsics import UNBOXING
+from scratchgen.runtime.backends.wasm.binary import I32, I64, access, f64, i32, i64, op
+from scratchgen.runtime.backends.wasm.indexes import Sum, Terms, as_sum, place_in_list
+from scratchgen.runtime.backends.wasm.python_subset import Code
+from scratchgen.runtime.backends.wasm.views import Views
+from scratchgen.runtime.vm import values
+from scratchgen.scratch.effects import Kind
 
-ARITHMETIC: dict[Operation, bytes] = {
-    Op.ADD: op("f64.add"),
-    Op.SUBTRACT: op("f64.sub"),
-    Op.MULTIPLY: op("f64.mul"),
-    Op.DIVIDE: op("f64.div"),
-}
-_DOUBLE, _INT = (Module.scratch(Module.SCRATCH - 1, type_) for type_ in (F64, I32))
-_GET_DOUBLE, _GET_INT = op("local.get", _DOUBLE), op("local.get", _INT)
-_FAR_OUTSIDE, _LARGEST_OFFSET = -(2**30), 2**20
-# Adding this leaves a whole number in the low bits, which is quicker than the instruction for it.
-_WHOLE = (
-    op("local.tee", _DOUBLE) + f64(1.5 * 2**52) + op("f64.add") + UNBOXING + op("local.tee", _INT)
-    + i32(_FAR_OUTSIDE) + _GET_INT + op("f64.convert_i32_s") + _GET_DOUBLE + op("f64.eq select")
-)  # fmt: skip
+_ARITHMETIC: dict[Operation, bytes] = {
+    Op.ADD: op("f64.add"), Op.SUBTRACT: op("f64.sub"),
+    Op.MULTIPLY: op("f64.mul"), Op.DIVIDE: op("f64.div"),
+}  # fmt: skip
+_COMPARISONS: dict[Operation, bytes] = {
+    Op.LESS: op("f64.lt"), Op.GREATER: op("f64.gt"), Op.EQUAL: op("f64.eq"),
+}  # fmt: skip
+_READS = (Op.READ, Op.ITEM)
+_FROM_WHOLE = op("f64.convert_i64_s")
 
 
 class Speculation:
-    def __init__(self, read: Callable[[Place], bytes], header: Callable[[Place], int]) -> None:
-        self._read, self._header = read, header
+    def __init__(self, views: Views) -> None:
+        self._views, self._rules = views, views.rules
+        # For items of one list whose indexes differ by a constant: the least and the greatest of
+        # those, and once they have been checked, the local with the address of the first.
+        self._spans: dict[tuple[Place, Terms], tuple[int, int]] = {}
+        self._addresses: dict[tuple[Place, Terms], int] = {}
+        self._nesting = 0
 
-    def number(self, node: Node, careful: Callable[[], bytes]) -> bytes | None:
-        """None if the node holds anything else than arithmetic."""
-        if (raw := self._raw(node)) is None:
-            return None
-        is_number = raw + op("local.tee", _DOUBLE) + _GET_DOUBLE + op("f64.eq")
-        return when(is_number, _GET_DOUBLE, careful(), F64)
+    def begin(self, operands: Iterable[Node]) -> None:
+        """These come next, and each of them will be worked out."""
+        self._spans, self._addresses, pending = {}, {}, list(operands)
+        while pending:
+            node = pending.pop()
+            if node.op is Op.POSITION:
+                terms, offset = place_in_list(node)
+                least, greatest = self._spans.get((node.data, terms), (offset, offset))
+                self._spans[node.data, terms] = min(least, offset), max(greatest, offset)
+                pending += [term for term, _ in terms]
+            else:
+                pending += node.args[:1] if node.op is Op.AND or node.op is Op.OR else node.args
 
-    def position(self, node: Node, careful: Callable[[], bytes]) -> bytes | None:
-        if (place := self._place(node)) is None:
-            return None
-        return when(place + op("local.tee", _INT), _GET_INT, careful(), I32)
+    def value(self, node: Node) -> Code:
+        kind, args = node.op, node.args
+        if kind is Op.ITEM:
+            address, offset = self.address(args[0])
+            return Code(address + access("f64.load", offset), "Value")
+        if kind in _ARITHMETIC or kind is Op.NUMBER or kind is Op.COUNT:
+            return Code(self._number(node), "float")
+        if kind is Op.READ and node.data.holds is Kind.NUMBER:
+            return Code(self.view(node), "float")
+        if kind in _COMPARISONS and all(map(self._is_numeric, args)):
+            return Code(self._number(args[0]) + self._number(args[1]) + _COMPARISONS[kind], "bool")
+        if kind is Op.AND or kind is Op.OR:
+            return self._rules.applied(node, [self.value(args[0]), self._unless_decided(args[1])])
+        return self._rules.applied(node, [self.value(each) for each in args])
 
-    def _raw(self, node: Node) -> bytes | None:
-        kind = node.op
-        if kind is Op.NUMBER:
-            return self._raw(node.args[0])
+    def view(self, node: Node) -> bytes:
+        """The number that it is or spells. It may be NaN instead."""
+        kind, views = node.op, self._views
         if kind is Op.READ:
-            return self._read(node.data)
+            return views.get(node.data) + _FROM_WHOLE * (node.data in views.wholes)
         if kind is Op.CONSTANT:
-            return f64(node.data) if type(node.data) is float else None
+            return f64(values.numeric(node.data))
         if kind is Op.COUNT:
-            return self._field(node, layout.COUNT) + i32(1) + op("i32.sub f64.convert_i32_s")
-        if kind is Op.ITEM and (place := self._place(node.args[0])):
-            start = self._field(node, layout.ITEMS)
-            return start + place + i32(3) + op("i32.shl i32.add") + access("f64.load")
-        if kind in ARITHMETIC:
-            left = self._raw(node.args[0])
-            right = left and self._raw(node.args[1])
-            return left + right + ARITHMETIC[kind] if left and right else None
-        return None
+            return self._term(node) + _FROM_WHOLE
+        if kind is Op.NUMBER:
+            (inner,) = node.args
+            if self._is_numeric(inner):
+                return self.view(inner)
+            return self._rules.applied(node, [self.value(inner)]).code
+        if kind in _ARITHMETIC:
+            if (kind is Op.ADD or kind is Op.SUBTRACT) and (whole := self.known_whole(node)):
+                return self.whole(whole) + _FROM_WHOLE
+            return self.view(node.args[0]) + self.view(node.args[1]) + _ARITHMETIC[kind]
+        return self.view_of(self.value(node), node)
 
-    def _place(self, position: Node) -> bytes | None:
-        """0, where the blank item is, unless the index is a whole number within the list."""
-        if (index := self._whole(position.args[0])) is None:
+    def view_of(self, value: Code, node: Node) -> bytes:
+        if value.type == "bool":
+            return value.code + op("f64.convert_i32_s")
+        if value.type == "float":
+            return value.code
+        return self._views.spelled(value.converted("Value"), self._guess(node))
+
+    def known_whole(self, node: Node) -> Sum | None:
+        """If nothing in it needs a test."""
+        if not self._is_whole(node):
             return None
-        is_within = _GET_INT + self._field(position, layout.COUNT) + op("i32.lt_u")
-        return index + op("local.tee", _INT) + i32(0) + is_within + op("select")
+        found = as_sum(node)
+        return found if all(term.op in (Op.READ, Op.COUNT) for term, _ in found.terms) else None
 
-    def _whole(self, index: Node) -> bytes | None:
-        """The items at `i + 1`, `i + 2` and so on share one conversion."""
-        if index.op is Op.NUMBER:
-            return self._whole(index.args[0])
-        if index.op is Op.COUNT:
-            return self._field(index, layout.COUNT) + i32(1) + op("i32.sub")
-        if _is_offset(index):
-            return i32(int(index.data))
-        if index.op is Op.ADD:
-            for offset, base in (index.args, index.args[::-1]):
-                if _is_offset(offset) and base.op is not Op.ADD and (start := self._whole(base)):
-                    return start + i32(int(offset.data)) + op("i32.add")
-        raw = self._raw(index)
-        return raw and raw + _WHOLE
+    def whole(self, whole: Sum) -> bytes:
+        code = i64(whole.offset)
+        for term, is_added in whole.terms:
+            code += self._term(term) + op("i64.add" if is_added else "i64.sub")
+        return code
 
-    def _field(self, node: Node, offset: int) -> bytes:
-        return load(self._header(node.data) + offset, "i32")
+    def address(self, position: Node) -> tuple[bytes, int]:
+        """Of an item, in two parts that are to be added."""
+        views, items = self._views, position.data
+        terms, offset = place_in_list(position)
+        least, greatest = self._spans[items, terms]
+        if (items, terms) in self._addresses:
+            return op("local.get", self._addresses[items, terms]), 8 * (offset - least + 1)
+        before, is_outside = views.local("before", I64), op("local.get", views.length(items))
+        is_outside += op("i64.ge_u")
+        code = views.miss_if(
+            self.whole(Sum(terms, least - 1)) + op("local.tee", before) + is_outside
+        )
+        if greatest > least:
+            last = op("local.get", before) + i64(greatest - least) + op("i64.add")
+            code += views.miss_if(last + is_outside)
+        local = views.local(("address", self._nesting, len(self._addresses)), I32)
+        self._addresses[items, terms] = local
+        code += item_address(views.start(items), before) + op("local.tee", local)
+        return code, 8 * (offset - least + 1)
+
+    def _number(self, node: Node) -> bytes:
+        view = self.view(node)
+        return view if self._is_never_nan(node) else self._views.checked(view)
+
+    def _term(self, node: Node) -> bytes:
+        if node.op is Op.COUNT:
+            return op("local.get", self._views.length(node.data))
+        if node.op is Op.READ and node.data in self._views.wholes:
+            return self._views.get(node.data)
+        return self._views.whole(self.view(node))
+
+    def _unless_decided(self, node: Node) -> Code:
+        outer = self._spans, self._addresses
+        self._views.depth += 1
+        self._nesting += 1
+        self.begin([node])
+        code = self.value(node)
+        self._views.depth -= 1
+        self._nesting -= 1
+        self._spans, self._addresses = outer
+        return code
+
+    def _guess(self, node: Node) -> Kind:
+        return self._views.guess(node.data) if node.op in _READS else kind_of(node)
+
+    def _is_numeric(self, node: Node) -> bool:
+        kind = self._guess(node)
+        return Kind.WORD not in kind and (node.op in _READS or Kind.BLANK not in kind)
+
+    def _is_whole(self, node: Node) -> bool:
+        kind = node.op
+        if kind is Op.READ:
+            return node.data in self._views.wholes
+        if kind is Op.NUMBER or kind is Op.ADD or kind is Op.SUBTRACT:
+            return all(map(self._is_whole, node.args))
+        return kind is Op.COUNT or kind is Op.CONSTANT
+
+    def _is_never_nan(self, node: Node) -> bool:
+        if node.op is Op.CONSTANT:
+            return not math.isnan(values.numeric(node.data))
+        return (node.op is Op.READ and node.data.holds is Kind.NUMBER) or bool(
+            self.known_whole(node)
+        )
 
 
-def _is_offset(node: Node) -> bool:
-    is_number = node.op is Op.CONSTANT and type(node.data) is float
-    return is_number and abs(node.data) < _LARGEST_OFFSET and node.data.is_integer()
+def item_address(start: bytes, place: int) -> bytes:
+    """`place` is a local."""
+    return start + op("local.get", place) + op("i32.wrap_i64") + i32(3) + op("i32.shl i32.add")

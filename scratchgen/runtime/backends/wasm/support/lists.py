@@ -9,10 +9,17 @@ from scratchgen.runtime.backends.wasm.intrinsics import (
     store_int,
 )
 from scratchgen.runtime.backends.wasm.support.heap import hasten
+from scratchgen.scratch.effects import LIST_LIMIT
 
 
 def list_length(items: int) -> int:
     return load_int(items + layout.COUNT)
+
+
+def list_room(items: int) -> int:
+    """How many items it can be given before it needs more room, or is full."""
+    room = load_int(items + layout.CAPACITY) - 1
+    return room if room < LIST_LIMIT else LIST_LIMIT
 
 
 def list_item(items: int, place: int) -> float:

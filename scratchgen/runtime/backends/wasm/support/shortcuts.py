@@ -12,11 +12,14 @@ _LARGEST = 1e308
 _CASELESS = ord("A") * layout.HEADER_SIZE
 
 
+def spelled(value: float) -> float:
+    """`numeric`, but also NaN for a text that has not been parsed yet."""
+    return value if value == value else load_double(unboxed(value) + layout.NUMBER)
+
+
 def number(value: float) -> float:
-    if value == value:
-        return value
-    spelled = load_double(unboxed(value) + layout.NUMBER)
-    return spelled if spelled == spelled else operation_rules.number(value)
+    amount = spelled(value)
+    return amount if amount == amount else operation_rules.number(value)
 
 
 def not_nan(amount: float) -> float:
