@@ -74,16 +74,14 @@ class Kernels:
             lambda: b.if_(self.test(), items.clear(), b.repeat(20, items.add(items.length()))),
             lambda: b.if_(self.test() & self.test(), block("control_stop", "this script")),
         ]
-        drawn = [lambda: index.set(b.random_fraction())]
-        return self.pick(usual * 5 + rare + drawn * 3 * self.chance)()
+        return self.pick(usual * 5 + rare)()
 
     def index(self):
         one, other, items = self.pick(INDEXES), self.pick(INDEXES), self.pick(LISTS)
         near = [one, one + self.pick([1, 2, 7]), one - 1]
+        drawn = ["random", block("operator_random", 1, 9.5)]
         far = [one + other, one - other, 9 - one, one * 2, one / 2, items.item(one), items.length()]
-        return self.pick(
-            near * 5 + far + [3, 0, "last", *self.arguments] + ["random"] * self.chance
-        )
+        return self.pick(near * 5 + far + [3, 0, "last", *self.arguments] + drawn * self.chance)
 
     def value(self, depth):
         if not depth:

@@ -38,6 +38,10 @@ copy_bytes: Callable[[int, int, int], None] = _intrinsic("int int int -> None", 
 
 boxed: Callable[[int], float] = _intrinsic("int -> float", BOXING)
 unboxed: Callable[[float], int] = _intrinsic("float -> int", UNBOXING)
+is_text: Callable[[float], bool] = _intrinsic(
+    "float -> bool",
+    op("i64.reinterpret_f64"), i64(layout.BOX | layout.BLANK), op("i64.ge_s"),
+)  # fmt: skip
 address: Callable[[str], int] = _intrinsic("str -> int")
 as_text: Callable[[int], str] = _intrinsic("int -> str")
 as_list: Callable[[int], Items] = _intrinsic("int -> Items")

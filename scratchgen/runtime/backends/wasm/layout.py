@@ -18,7 +18,8 @@ LETTERS, LETTER_COUNT = 4 * HEADER_SIZE, 256  # a header for each text of one su
 
 # What Python and WebAssembly tell each other. First, what is written at each entry.
 CONTROL = 1 << 14
-STEPS, LIMIT, HORIZON = CONTROL, CONTROL + 8, CONTROL + 16
+# Steps count from Python's last look at them, so that they fit a whole number, which is quicker.
+STEPS, LIMIT, HORIZON = CONTROL + 12, CONTROL + 16, CONTROL + 20
 REGION, IS_RESUMING, LEAVING = CONTROL + 24, CONTROL + 28, CONTROL + 32
 # Then what is read at each exit. The two tops are those of the innermost frame.
 STATUS, VALUES_TOP, NUMBERS_TOP, RESULT = CONTROL + 36, CONTROL + 40, CONTROL + 44, CONTROL + 48

@@ -26,8 +26,8 @@ from scratchgen.scratch.tree import Value
 
 STEPS_BETWEEN_CHECKS = 500_000  # for Ctrl-C and the deadline: a few milliseconds
 _CALLS_BETWEEN_CHECKS = 64
-_ENTRY = struct.Struct("<3d6i")  # from `layout.STEPS` to `layout.NUMBERS_TOP`
-_DOUBLE, _INT = struct.Struct("<d"), struct.Struct("<i")
+_ENTRY = struct.Struct("<9i")  # from `layout.STEPS` to `layout.NUMBERS_TOP`
+_DOUBLE, _INT, _TIMES = struct.Struct("<d"), struct.Struct("<i"), struct.Struct("<3i")
 
 Ending: TypeAlias = tuple[RegionExit, Any]
 CallInPython: TypeAlias = Callable[[Actor, Plan, list[Value]], Value]
@@ -46,6 +46,7 @@ class Machine:
         self._host_calls: list[HostCall] = []
         self._is_free = False  # whether the running unit need not give way at each turn
         self._calls_answered = 0
+        self._first_step = 0.0  # from which `layout.STEPS` counts
         self._settled = 0.0, 0  # the steps and the bytes moved that units have been told of
         self._running: tuple[Unit, Actor, CellAddresses]
 
@@ -125,13 +126,14 @@ class Machine:
         self._memory.send_variables(binding.variables)
         self._memory.send_lists(binding.lists)
 
-    def _times(self) -> tuple[float, float, float]:
-        steps = self._clock.steps.cell_contents
-        limit = min(self._clock.last_step, steps + STEPS_BETWEEN_CHECKS)
-        return steps, limit, min(self._clock.alone_until, limit) if self._is_free else -1.0
+    def _times(self) -> tuple[int, int, int]:
+        steps = self._first_step = self._clock.steps.cell_contents
+        limit = min(self._clock.last_step - steps, STEPS_BETWEEN_CHECKS)
+        horizon = min(self._clock.alone_until - steps, limit) if self._is_free else -1
+        return 0, int(max(limit, -1)), int(max(horizon, -1))
 
     def _fetch_steps(self) -> None:
-        (self._clock.steps.cell_contents,) = _DOUBLE.unpack(self._read(layout.STEPS, 8))
+        self._clock.steps.cell_contents = self._first_step + self._int(layout.STEPS)
 
     def _settle(self, crossings: int = 0) -> None:
         """Tell the running unit what it has saved and cost since it was last told."""
@@ -175,7 +177,7 @@ class Machine:
         if needs_data:
             self._send(binding)
         if self._clock.alone_until < 0:
-            self._write(layout.HORIZON, _DOUBLE.pack(-1.0))
+            self._write(layout.HORIZON, _INT.pack(-1))
         return answer
 
     def _run_plan(self, plan: Plan, frame: int) -> Value:
@@ -191,7 +193,7 @@ class Machine:
             self.interrupts.hold()
             self._send(binding)
             self._settled = self._clock.steps.cell_contents, self._settled[1]
-            self._write(layout.STEPS, struct.pack("<3d", *self._times()))
+            self._write(layout.STEPS, _TIMES.pack(*self._times()))
 
     def _check(self) -> None:
         self._fetch_steps()
@@ -200,7 +202,7 @@ class Machine:
         self._settle()
         if (unit := self._running[0]).account.is_losing:
             self._write(layout.LEAVING, _INT.pack(unit.number))
-            self._write(layout.LIMIT, _DOUBLE.pack(-1.0) * 2)  # a quick loop looks only at these
+            self._write(layout.LIMIT, _INT.pack(-1) * 2)  # a quick loop looks only at these
 
     def _operand(self, at: int, type_: str) -> Any:
         if type_ == "float":
@@ -222,7 +224,7 @@ class Machine:
 
     def checkpoint(self) -> None:
         self._check()
-        self._write(layout.STEPS, struct.pack("<3d", *self._times()))
+        self._write(layout.STEPS, _TIMES.pack(*self._times()))
 
     def more_room_for_text(self, size: int) -> None:
         self._memory.texts.more_room(size)

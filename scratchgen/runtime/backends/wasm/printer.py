@@ -137,14 +137,14 @@ class _FunctionPrinter:
                     test = when(_AT_SITE, _site_is_at_most(last_in_first), test, I32)
                 return when(test, first, second)
             case Node(Flow.TIMES, (turns, body)):
-                left = self._rules.value(turns).code + op("i32.trunc_sat_f64_s local.set", TURNS)
+                left = self._rules.count(turns) + op("local.set", TURNS)
                 turn = self._whole_turn(body.args, node) or self._statement(body)
                 return left + op("loop") + NO_RESULT + turn + next_turn()
             case Node(Flow.LOOP, _, region):
                 return self._loop(node, region)
             case Node(Flow.TURN):
                 safe_point = self._tops + self._library.named("reach_safe_point", 0).code
-                give_way = when(_spent_past(f64(1.0), layout.HORIZON), safe_point + self._suspend())
+                give_way = when(_spent_past(i32(1), layout.HORIZON), safe_point + self._suspend())
                 return when(_AT_SITE, _ARRIVED + store(layout.IS_RESUMING, i32(0), "i32"), give_way)
             case Node(Flow.INVOKE, _, invocation):
                 return self._invoke(invocation)
@@ -159,7 +159,7 @@ class _FunctionPrinter:
                 return store(layout.RESULT, result) + _end(layout.RETURNED)
             case Node(Flow.SPEND, (steps,)):
                 checkpoint = self._tops + self._library.named("checkpoint", None).code
-                return when(_spent_past(self._rules.value(steps).code, layout.LIMIT), checkpoint)
+                return when(_spent_past(self._rules.count(steps), layout.LIMIT), checkpoint)
         return self._rules.command(node)
 
     def _turn(self, statements: Sequence[Node], ending: Node) -> bytes:
@@ -246,5 +246,5 @@ def _site_is_at_most(site: int) -> bytes:
 
 
 def _spent_past(steps: bytes, bound: int) -> bytes:
-    spend = store(layout.STEPS, load(layout.STEPS) + steps + op("f64.add"))
-    return spend + load(layout.STEPS) + load(bound) + op("f64.gt")
+    spend = store(layout.STEPS, load(layout.STEPS, "i32") + steps + op("i32.add"), "i32")
+    return spend + load(layout.STEPS, "i32") + load(bound, "i32") + op("i32.gt_s")

@@ -18,7 +18,8 @@ from scratchgen.runtime.backends.wasm.intrinsics import BOXING, UNBOXING
 _SMALL = 100  # nodes of Python's tree
 _OPERATORS: dict[type, tuple[str, str]] = {
     ast.Add: ("add", "add"), ast.Sub: ("sub", "sub"), ast.Mult: ("mul", "mul"),
-    ast.Div: ("", "div"), ast.BitAnd: ("and", ""), ast.RShift: ("shr_s", ""),
+    ast.Div: ("", "div"), ast.FloorDiv: ("div_u", ""), ast.BitAnd: ("and", ""),
+    ast.BitOr: ("or", ""), ast.RShift: ("shr_s", ""),
     ast.Eq: ("eq", "eq"), ast.NotEq: ("ne", "ne"), ast.Lt: ("lt_s", "lt"), ast.Gt: ("gt_s", "gt"),
     ast.LtE: ("le_s", "le"), ast.GtE: ("ge_s", "ge"),
 }  # fmt: skip

@@ -29,6 +29,12 @@ class RulePrinter:
         operands = [self.compact(each) for each in node.args]
         return self.applied(node, operands, 0 if node.op in _SMALLER_THAN_A_CALL else None)
 
+    def count(self, node: Node) -> bytes:
+        """Of steps or turns, as a whole number."""
+        if node.op is Op.CONSTANT:
+            return i32(int(node.data))
+        return self.value(node).code + op("i32.trunc_sat_f64_s")
+
     def command(self, node: Node) -> bytes:
         if node.op is Op.SET:
             return self.write(node.data, self.compact(node.args[0]).converted("Value"))

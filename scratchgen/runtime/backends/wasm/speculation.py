@@ -165,9 +165,10 @@ class Speculation:
     def _is_never_nan(self, node: Node) -> bool:
         if node.op is Op.CONSTANT:
             return not math.isnan(values.numeric(node.data))
-        return (node.op is Op.READ and node.data.holds is Kind.NUMBER) or bool(
-            self.known_whole(node)
-        )
+        if node.op is Op.NUMBER or node.op in _ARITHMETIC:
+            follows = kind_of(node) is Kind.NUMBER and all(map(self._is_never_nan, node.args))
+            return follows or bool(self.known_whole(node))
+        return kind_of(node) is Kind.NUMBER or bool(self.known_whole(node))
 
 
 def item_address(start: bytes, place: int) -> bytes:

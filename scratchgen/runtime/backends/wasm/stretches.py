@@ -14,7 +14,6 @@ from scratchgen.runtime.backends.wasm.binary import (
     I64,
     NO_RESULT,
     access,
-    f64,
     i32,
     i64,
     load,
@@ -78,7 +77,7 @@ class Stretch:
                 is_last + leave + op("local.get", TURNS) + i32(1) + op("i32.sub local.set", TURNS)
             )
         return self._spend(
-            f64(1.0), layout.HORIZON if ending.op is Flow.TURN else layout.LIMIT, leave
+            i32(1), layout.HORIZON if ending.op is Flow.TURN else layout.LIMIT, leave
         )
 
     def _sequence(self, statements: Sequence[Node]) -> tuple[bytes, bytes]:
@@ -104,8 +103,11 @@ class Stretch:
     def _branch(self, node: Node) -> tuple[bytes, bytes]:
         views, own = self._views, self._number
         condition, then, otherwise = node.args
-        self._values.begin([condition])
-        test, assigned = self._values.value(condition).converted("bool"), views.assigned
+        plain, order = condition, 1
+        while plain.op is Op.NOT:  # the engine does not see through these
+            plain, order = plain.args[0], -order
+        self._values.begin([plain])
+        test, assigned = self._values.value(plain).converted("bool"), views.assigned
         views.depth += 1
         views.assigned = set(assigned)
         first, last_in_first = self._sequence(then.args), self._number + 1
@@ -113,12 +115,13 @@ class Stretch:
         second = self._sequence(otherwise.args)
         views.assigned &= in_first
         views.depth -= 1
+        quick = (first[0], second[0])[::order]
         anew = self._rules.compact(condition).converted("bool")
         choice = when(self._has_not_passed(own), anew, self._has_not_passed(last_in_first), I32)
-        return when(test, first[0], second[0]), when(choice, first[1], second[1])
+        return when(test, quick[0], quick[1]), when(choice, first[1], second[1])
 
     def _short_loop(self, node: Node) -> tuple[bytes, bytes]:
-        own, start = self._number, i32(int(node.args[0].data)) + op("local.set", TURNS)
+        own, start = self._number, self._rules.count(node.args[0]) + op("local.set", TURNS)
         self._views.depth += 1
         quick, careful = self._sequence(node.args[1].args)
         self._views.depth -= 1
@@ -139,7 +142,7 @@ class Stretch:
             case Node(Op.INSERT | Op.DELETE | Op.CLEAR, _, items):
                 return value(node).code + views.load_list(items) + self._load_room(items)
             case Node(Flow.SPEND, (steps,)):
-                return self._spend(value(steps).code, layout.LIMIT, views.miss_if(b""))
+                return self._spend(self._rules.count(steps), layout.LIMIT, views.miss_if(b""))
             case Node(Op.RETURN, (given,)):
                 result = store(layout.RESULT, value(given).converted("Value"))
                 return result + i32(layout.RETURNED) + op("return")
@@ -154,13 +157,17 @@ class Stretch:
         kept = Code(op("local.get", local := views.local("set", type_)), value.type)
         code = value.code + op("local.set", local)
         code += self._rules.write(variable, kept.converted("Value"))
+        # The value may have been drawn, so a miss from here on must not work it out again.
+        after = self._reach(self._number + 1)
         whole = values.known_whole(node) if variable in views.wholes else None
         if whole and len(whole.terms) <= 1:
             return code + values.whole(whole) + views.set(variable)
+        if whole:
+            return code + after + views.within_32_bits(values.whole(whole)) + views.set(variable)
         is_at_hand = node.op is Op.READ or node.op is Op.CONSTANT
         view = values.view(node) if is_at_hand else values.view_of(kept, node)
-        if variable in views.wholes:  # the value may have been drawn, and is not to be again
-            view = self._reach(self._number + 1) + views.whole(view)
+        if variable in views.wholes:
+            view = after + views.whole(view)
         return code + view + views.set(variable)
 
     def _append(self, items: Place, value: bytes) -> bytes:
@@ -175,14 +182,12 @@ class Stretch:
 
     def _spend(self, steps: bytes, bound: int, leave: bytes) -> bytes:
         self._spends = True
-        local = self._views.local("steps", F64)
-        spent = op("local.get", local) + steps + op("f64.add local.tee", local)
-        return (
-            spent + load(bound) + op("f64.gt") + leave + store(layout.STEPS, op("local.get", local))
-        )
+        get = op("local.get", local := self._views.local("steps", I32))
+        is_past = get + steps + op("i32.add local.tee", local) + load(bound, "i32") + op("i32.gt_s")
+        return is_past + leave + store(layout.STEPS, get, "i32")
 
     def _load_own(self) -> bytes:
-        steps = load(layout.STEPS) + op("local.set", self._views.local("steps", F64))
+        steps = load(layout.STEPS, "i32") + op("local.set", self._views.local("steps", I32))
         return steps * self._spends + b"".join(map(self._load_room, self._appended))
 
     def _load_room(self, items: Place) -> bytes:

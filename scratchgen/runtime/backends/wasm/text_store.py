@@ -16,7 +16,7 @@ from scratchgen.scratch.tree import Value
 _HEADER, _BUFFER = struct.Struct("<d4i"), struct.Struct("<3i")
 _DOUBLE, _WORD, _INTS = struct.Struct("<d"), struct.Struct("<Q"), struct.Struct("<2i")
 _NAN_WORD = 0x7FF8 << 48
-CHUNK = 1 << 16
+CHUNK = 1 << 18
 ALLOWANCE = 1 << 20  # bytes of new text between two collections, at least
 _SPECIAL: dict[int, Value] = {
     layout.NAN: values.NAN, layout.FALSE: values.FALSE, layout.TRUE: values.TRUE, layout.BLANK: "",
@@ -128,7 +128,7 @@ class TextStore:
         self._allowance -= size
         if self._allowance < 0:  # collect at the next safe point, and bring that on
             self._engine.write(layout.WANTS_COLLECTION, b"\1")
-            self._engine.write(layout.LIMIT, _DOUBLE.pack(-1) * 2)
+            self._engine.write(layout.LIMIT, _INTS.pack(-1, -1))
         return start
 
 

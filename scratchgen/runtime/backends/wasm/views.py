@@ -4,14 +4,15 @@ A variable's *view* is the number that it is or spells, and otherwise NaN. That 
 is part of an index is a whole number. Every change is written to memory too, so leaving is free.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
+from scratchgen.program.calls import reachable
 from scratchgen.program.ir import Node, Op
 from scratchgen.program.symbols import Place
 from scratchgen.runtime.backends.wasm import layout
-from scratchgen.runtime.backends.wasm.binary import F64, I32, I64, Locals, f64, i64, load, op
-from scratchgen.runtime.backends.wasm.indexes import place_in_list
+from scratchgen.runtime.backends.wasm.binary import F64, I32, I64, Locals, f64, i64, load, op, when
+from scratchgen.runtime.backends.wasm.indexes import Sum, as_sum, place_in_list
 from scratchgen.runtime.backends.wasm.python_subset import Code
 from scratchgen.runtime.backends.wasm.rule_printer import RulePrinter
 from scratchgen.scratch.effects import Kind
@@ -36,20 +37,23 @@ class Views:
         self.depth = 0  # how many labels lie between the code and that of a miss
         self.misses = 0
         self.assigned: set[Place] = set()  # on every way to the code that is being printed
-        self.wholes: set[Place] = set()
         self._numeric_reads: Counter[Place] = Counter()
         self._needed: dict[Place, None] = {}
         self._lists: dict[Place, None] = {}
         self._indexes: dict[tuple[object, bytes], int] = {}
         self._taken: Counter[bytes] = Counter()
+        indexes: list[Place] = []
+        sources: defaultdict[Place, list[Place]] = defaultdict(list)
         for node in all_nodes:
             if node.op is Op.READ:
                 self._numeric_reads[node.data] += 1
             elif node.op is Op.TEXT and node.args[0].op is Op.READ:
                 self._numeric_reads[node.args[0].data] -= 1
             elif node.op is Op.POSITION:
-                terms = place_in_list(node).terms
-                self.wholes.update(term.data for term, _ in terms if term.op is Op.READ)
+                indexes += _variables(place_in_list(node))
+            elif node.op is Op.SET:
+                sources[node.data] += _variables(as_sum(node.args[0]))
+        self.wholes = set(reachable(indexes, sources.__getitem__))
 
     def local(self, key: object, type_: bytes) -> int:
         if (key, type_) not in self._indexes:
@@ -64,7 +68,9 @@ class Views:
     def checked(self, double: bytes) -> bytes:
         """It misses on NaN."""
         get = op("local.get", held := self.local("checked", F64))
-        return self.miss_if(double + op("local.tee", held) + get + op("f64.ne")) + get
+        is_number = double + op("local.tee", held) + get + op("f64.ge")  # `ne` takes two jumps
+        self.misses += 1
+        return when(is_number, b"", op("br", self.depth + 1)) + get
 
     def whole(self, double: bytes) -> bytes:
         """It misses on a fraction, NaN, -0 and anything past 32 bits."""
@@ -73,6 +79,10 @@ class Views:
         given = op("local.get", held) + op("i64.reinterpret_f64")
         differs = double + op("local.tee", held) + _LOW_BITS + back + given + op("i64.ne")
         return self.miss_if(differs) + op("local.get", result)
+
+    def within_32_bits(self, whole: bytes) -> bytes:
+        get = op("local.get", held := self.local("whole", I64))
+        return self.miss_if(whole + op("local.tee", held) + get + op("i64.extend32_s i64.ne")) + get
 
     def spelled(self, value: bytes, kind: Kind) -> bytes:
         """The view of a value of about that kind."""
@@ -117,3 +127,7 @@ class Views:
 
     def _view(self, variable: Place) -> int:
         return self.local(variable, I64 if variable in self.wholes else F64)
+
+
+def _variables(whole: Sum) -> list[Place]:
+    return [term.data for term, _ in whole.terms if term.op is Op.READ]

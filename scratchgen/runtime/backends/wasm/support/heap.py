@@ -32,9 +32,11 @@ def new_buffer(used: int, room: int) -> int:
 def hasten(work: int) -> None:
     """Bring the next look at the wall clock nearer, after one step that was much work."""
     if work > 64:
-        store_double(layout.LIMIT, load_double(layout.LIMIT) - float(work >> 2))
-        if load_double(layout.LIMIT) < load_double(layout.STEPS):
-            store_double(layout.HORIZON, -1.0)
+        limit = load_int(layout.LIMIT) - (work >> 2)
+        if limit < load_int(layout.STEPS):
+            limit = -1
+            store_int(layout.HORIZON, -1)
+        store_int(layout.LIMIT, limit)
 
 
 def reach_safe_point(values_top: int, numbers_top: int) -> None:

@@ -2,10 +2,16 @@
 
 from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import host_calls, layout
-from scratchgen.runtime.backends.wasm.intrinsics import as_list, is_below, load_double, unboxed
+from scratchgen.runtime.backends.wasm.intrinsics import (
+    as_list,
+    is_below,
+    is_text,
+    load_double,
+    unboxed,
+)
 from scratchgen.runtime.backends.wasm.support.heap import hasten, reach_safe_point
 from scratchgen.runtime.backends.wasm.support.lists import list_length
-from scratchgen.runtime.backends.wasm.support.texts import is_text, numeric
+from scratchgen.runtime.backends.wasm.support.texts import numeric, start_differently
 from scratchgen.runtime.vm.world import World
 
 _LARGEST = 1e308
@@ -14,7 +20,7 @@ _CASELESS = ord("A") * layout.HEADER_SIZE
 
 def spelled(value: float) -> float:
     """`numeric`, but also NaN for a text that has not been parsed yet."""
-    return value if value == value else load_double(unboxed(value) + layout.NUMBER)
+    return value if value >= value else load_double(unboxed(value) + layout.NUMBER)
 
 
 def number(value: float) -> float:
@@ -43,21 +49,28 @@ def greater(left: float, right: float) -> bool:
 
 
 def equal(left: float, right: float) -> bool:
-    return left == right if left == left and right == right else _equal(left, right)
+    if (left >= left) & (right >= right):
+        return left == right
+    if is_caseless_letter(left) & is_caseless_letter(right):  # as a parser's comma and digits
+        return unboxed(left) == unboxed(right)
+    return _equal(left, right)
 
 
 def _equal(left: float, right: float) -> bool:
+    if is_text(left) & is_text(right):
+        if unboxed(left) == unboxed(right):
+            return True
+        if start_differently(unboxed(left), unboxed(right)):
+            return False
     # No finite number is spelled as a word, so there is no need to ask Python for its spelling.
     amount, other = left if left == left else right, right if left == left else left
     if abs(amount) < _LARGEST and is_text(other):
         return amount == numeric(other)
-    if _is_caseless_letter(left) and _is_caseless_letter(right):  # as a parser's comma and digits
-        return unboxed(left) == unboxed(right)
     return operation_rules.equal(left, right)
 
 
-def _is_caseless_letter(value: float) -> bool:
-    return value != value and is_below(unboxed(value) - layout.LETTERS, _CASELESS)
+def is_caseless_letter(value: float) -> bool:
+    return is_text(value) & is_below(unboxed(value) - layout.LETTERS, _CASELESS)
 
 
 def find(items: int, wanted: float) -> float:
