@@ -1,17 +1,7 @@
 """JavaScript's arithmetic, which gives Infinity or NaN where Python's raises."""
 
 import math
-from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
-
-
-def _or_nan(function: Callable[..., float], *operands: float) -> float:
-    try:
-        return function(*operands)
-    except OverflowError:
-        return math.inf
-    except ValueError:
-        return math.nan
 
 
 def divide(top: float, bottom: float) -> float:
@@ -20,7 +10,7 @@ def divide(top: float, bottom: float) -> float:
 
 def remainder(top: float, bottom: float) -> float:
     """It has the sign of `top`."""
-    return _or_nan(math.fmod, top, bottom)
+    return math.fmod(top, bottom) if bottom and math.isfinite(top) else math.nan
 
 
 def floor(x: float) -> float:
@@ -36,7 +26,7 @@ def with_sign(size: float, sign: float) -> float:
 
 
 def square_root(x: float) -> float:
-    return _or_nan(math.sqrt, x)
+    return math.sqrt(x) if x >= 0.0 else math.nan
 
 
 def exponent(x: float) -> int:
@@ -45,34 +35,44 @@ def exponent(x: float) -> int:
 
 
 def scaled(x: float, doublings: int) -> float:
-    return _or_nan(math.ldexp, x, doublings)
+    try:
+        return math.ldexp(x, doublings)
+    except OverflowError:
+        return math.inf
 
 
 def power_of_ten(x: float) -> float:
-    return _or_nan(math.pow, 10.0, x)
+    try:
+        return math.pow(10.0, x)
+    except OverflowError:
+        return math.inf
 
 
 def asin(x: float) -> float:
-    return _or_nan(math.asin, x)
+    return math.asin(x) if abs(x) <= 1.0 else math.nan
 
 
 def acos(x: float) -> float:
-    return _or_nan(math.acos, x)
+    return math.acos(x) if abs(x) <= 1.0 else math.nan
 
 
 def rounded_sin(radians: float) -> float:
-    return _ten_places(_or_nan(math.sin, radians))
+    return _ten_places(math.sin(radians)) if math.isfinite(radians) else math.nan
 
 
 def rounded_cos(radians: float) -> float:
-    return _ten_places(_or_nan(math.cos, radians))
+    return _ten_places(math.cos(radians)) if math.isfinite(radians) else math.nan
 
 
 def rounded_tan(radians: float) -> float:
-    return _ten_places(_or_nan(math.tan, radians))
+    return _ten_places(math.tan(radians)) if math.isfinite(radians) else math.nan
 
 
 def _ten_places(value: float) -> float:
+    units = value * 1e10
+    whole = (units + 0.5) // 1.0
+    if whole and -1e11 < units < 1e11 and -0.4999 < units - whole < 0.4999:  # far from a tie
+        return whole / 1e10
     # Python sends a tie to the even digit, JavaScript away from zero. Only odd 2048ths tie.
     if value * 2048 % 2 == 1:
         return float(Decimal(value).quantize(Decimal("1e-10"), ROUND_HALF_UP))

@@ -73,6 +73,10 @@ class Thread:
             except StopScript:
                 self.calls.clear()
                 self.stopped, signal = True, self
+            if signal is None:
+                self.pause = self.awaits = None
+                self.resting = False
+                return None
             if signal is self:
                 if not self.calls:
                     self.done, self.pause = True, None
@@ -92,9 +96,8 @@ class Thread:
                 self.pause, self.awaits, self.resting = Pause.CONDITION, signal.places, False
                 return Pause.CONDITION
             else:
-                pause: Pause | None = signal
-                self.awaits = None
-                self.pause, self.resting = pause, pause is not None and pause in _PROGRESS
+                pause: Pause = signal
+                self.pause, self.awaits, self.resting = pause, None, pause in _PROGRESS
                 return pause
 
     def _is_recent(self, number: int, nesting: int) -> bool:
@@ -182,14 +185,14 @@ class Scheduler:
                     clock.alone_until = last_step - 1
                     unseen = -1.0 if clock.awaited else last_step - 1
                     horizon.cell_contents = min(unseen, limit.cell_contents)
-                else:
+                elif clock.alone_until >= 0.0:
                     horizon.cell_contents = clock.alone_until = -1.0
                 self.current = thread
                 pause = thread.advance()
                 if steps.cell_contents > self._next_audit:
                     self._next_audit = steps.cell_contents + _AUDIT_EVERY
                     self._audit()
-                progress = progress or pause in _PROGRESS
+                progress = progress or pause is None or pause in _PROGRESS
                 if thread.done:
                     ended = True
                     if thread.stopped:  # Scratch looks at its place again, and may find a restart
@@ -198,7 +201,7 @@ class Scheduler:
                     self._changed = True
                 else:
                     awake += 1
-                    if pause is Pause.CONDITION and thread.awaits is not None:
+                    if thread.awaits is not None and pause is not None:
                         awaited.append(thread.awaits)
                     elif pause in _BUSY:
                         busy.append(thread)
