@@ -78,6 +78,8 @@ def scratchgen() -> None:
 
 def main() -> None:
     gc.set_threshold(100_000)  # commands make many small objects and keep nearly all
+    if sys.argv[1:2] in (["diagnose"], ["inspect"], ["swap"]):
+        gc.disable()  # their only garbage is a tape, at the very end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every console prints Unicode
@@ -90,3 +92,5 @@ def main() -> None:
         sys.stdout = None  # or Python would try again as it exits
         place = f"use {error.filename}" if error.filename else "print"
         sys.exit(f"Error: Cannot {place}: {error.strerror or error}.")
+    finally:
+        gc.freeze()  # or Python would search all that was made for garbage, as it exits

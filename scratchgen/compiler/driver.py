@@ -83,8 +83,10 @@ def compiled_function(function: Function) -> Blocks | ListBlocks:
 
 
 @lru_cache(maxsize=128)
-def compiled_vector(function: VectorFunction) -> VectorBlocks:
+def compiled_vector(function: VectorFunction, *, is_stock: bool = False) -> VectorBlocks:
     """A vector function's blocks, each in the first of its forms that replays right."""
+    if is_stock or (_is_stock(function) and not function.also_learnt):
+        return VectorBlocks(function, next(forward_forms(function)), next(backward_forms(function)))
     # Long rows are slow to try, and need the same forms as short ones.
     short = (
         function if (function.size or 0) <= _LONGEST_TRIED else function.with_size(_LONGEST_TRIED)
@@ -99,6 +101,11 @@ def compiled_vector(function: VectorFunction) -> VectorBlocks:
     forward = _first_form(forward_forms(short), lambda form: trial("forward", form, form))
     backward = _first_form(backward_forms(short), partial(trial, "backward", forward))
     return VectorBlocks(function, forward, backward)
+
+
+def _is_stock(function: Activation | VectorFunction) -> bool:
+    """The tests show that the first forms of these are right, so there is no need to search."""
+    return function.definition.in_catalogue and not (function.settings or function.span)
 
 
 def _with_learning(blocks: Blocks) -> Blocks:
@@ -141,7 +148,8 @@ def compiled(activation: Activation, *, lists: bool = True) -> Blocks:
 
 @lru_cache(maxsize=128)
 def _value_blocks(activation: Activation) -> Blocks:
-    truth_of(activation)  # a formula with no value somewhere is refused before all else
+    if not _is_stock(activation):
+        truth_of(activation)  # a formula with no value somewhere is refused before all else
     blocks = Blocks(activation, {})
     for role in ONE_VALUE:
         blocks = _first_right(blocks, role, readable_forms(activation, derivative=role != "value"))
@@ -165,6 +173,9 @@ def _first_right(blocks: Blocks, role: Role, forms: Sequence[Node]) -> Blocks:
 
     def with_form(form: Node) -> Blocks:
         return replace(blocks, forms={**blocks.forms, role: form})
+
+    if _is_stock(activation) and not activation.live:
+        return with_form(forms[0])
 
     @cache
     def tried(form: Node, exacting: bool) -> BlockReport:

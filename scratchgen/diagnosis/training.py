@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scratchgen.diagnosis.flow import Dependencies
-from scratchgen.diagnosis.incremented_cells import Revisions
+from scratchgen.diagnosis.incremented_cells import Revision, Revisions
 from scratchgen.diagnosis.steps import Step, split_steps
 from scratchgen.diagnosis.update_check import Judge, Judgement
 from scratchgen.diagnosis.weights import Learners, find_learners
@@ -24,6 +24,9 @@ Verdict = Literal["right", "wrong", "not updated", "not tested"]
 _MOST_STEPS, _FEWEST_STEPS = 32, 3
 _FIRST_LOOK, _USUAL_LENGTH, _LONG = 12_000, 240_000, 650_000  # entries
 _IDLE_LENGTH, _MOST_FORGOTTEN = 700_000, 2_000_000
+_MANY_WEIGHTS = 2_000
+
+Chains = dict[Cell, list[Revision]]
 
 
 class TapeFull(RunError):
@@ -95,9 +98,9 @@ class _Watcher:
         self.steps: list[Step] = []
         self._effort, self._revisions = effort, Revisions()
 
-    def look(self, tape: Tape) -> None:
+    def look(self, tape: Tape, chains: Chains | None = None) -> None:
         self.learners = None  # the last look's lists are large
-        self.learners = find_learners(tape.entries, self._revisions.chains(tape.entries))
+        self.learners = find_learners(tape.entries, chains or self._revisions.chains(tape.entries))
         is_whole = tape.ending == "finished"
         self.steps = split_steps(tape.entries, self.learners, is_whole=is_whole)
         if tape.forgotten:  # the first may have begun before
@@ -107,7 +110,10 @@ class _Watcher:
         length = len(tape.entries)
         if length < _FIRST_LOOK:
             return _FIRST_LOOK
-        self.look(tape)
+        chains = self._revisions.chains(tape.entries)
+        if length < _IDLE_LENGTH and (due := _second_step_over(chains, length)) > length:
+            return due
+        self.look(tape, chains)
         if not (steps := self.steps):
             is_idle = self.learners and not self.learners.weights and len(self.learners.others) < 50
             if is_idle and length >= _IDLE_LENGTH and tape.forgotten < _MOST_FORGOTTEN:
@@ -121,6 +127,17 @@ class _Watcher:
         if len(steps) >= wanted:
             return 0
         return max(steps[-1].end + int((wanted - len(steps) + 0.6) * size), int(1.15 * length))
+
+
+def _second_step_over(chains: Chains, length: int) -> int:
+    """A look at a long tape is slow. This says when one is first worth it, from the revisions."""
+    if len(chains) < _MANY_WEIGHTS:
+        return 0 if chains else min(2 * length, _IDLE_LENGTH)
+    twice = [chain for chain in chains.values() if len(chain) > 1]
+    if 2 * len(twice) < len(chains):
+        return int(1.25 * length)
+    first, second = (each.new.time for each in twice[len(twice) // 2][:2])
+    return second + int(0.8 * (second - first))
 
 
 def _places_named(program: Program, name: str) -> list[Place]:

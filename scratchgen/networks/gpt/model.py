@@ -252,7 +252,7 @@ class Model:
 @cache
 def _normalising_blocks() -> VectorBlocks:
     """Each reading of the formula is a new definition, which would be compiled afresh."""
-    return compiled_vector(lookup.vector_function("normalise(v[]) = rmsnorm(v)"))
+    return compiled_vector(lookup.vector_function("normalise(v[]) = rmsnorm(v)"), is_stock=True)
 
 
 def _normalising(source: List, target: List, width: int) -> Layer:

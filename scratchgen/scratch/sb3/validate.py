@@ -4,11 +4,10 @@ Much of what this refuses would load and run, and then be dropped by the editor 
 """
 
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.sb3.archive import Archive, Json
@@ -34,8 +33,7 @@ def validate(archive: Archive) -> None:
 def validate_blocks(archive: Archive, target: Json, keys: Iterable[str]) -> None:
     """The same for some blocks of a target, such as those just added to someone's project."""
     entries = {key: target["blocks"][key] for key in keys}
-    # Unrolled loops repeat a few blocks under new ids, which the schema cannot tell apart.
-    shapes = {re.sub(r'"\d+"', '"0"', json.dumps(entry)): entry for entry in entries.values()}
+    shapes = {(entry.get("opcode"), _shape(entry)): entry for entry in entries.values()}
     _refuse(fault for entry in shapes.values() for fault in _schema_faults("block", entry))
     references = _References(archive, target)
     _refuse(
@@ -43,6 +41,16 @@ def validate_blocks(archive: Archive, target: Json, keys: Iterable[str]) -> None
         for key, entry in entries.items()
         for fault in references.faults(key, entry)
     )
+
+
+def _shape(part: Any) -> Hashable:
+    """All that the schema can tell of a block, but its opcode. Thousands share a few dozen."""
+    kind = type(part)
+    if kind is str:
+        return kind if part.isprintable() else part
+    if kind is list:
+        return (*part[:1] * (type(part[0]) is int), *map(_shape, part)) if part else ()
+    return (kind, *part, *map(_shape, part.values())) if kind is dict else kind
 
 
 def _refuse(faults: Iterator[str]) -> None:
