@@ -21,9 +21,10 @@ from scratchgen.formula.catalogue import catalogue
 from scratchgen.formula.exact import Exact, Undefined
 from scratchgen.formula.nodes import Definition, Equation, Node, Number, X
 from scratchgen.formula.nodes import walk as walk_formula
+from scratchgen.program.symbols import Sprite
 from scratchgen.scratch.cast import to_number
 from scratchgen.scratch.sb3.archive import Json
-from scratchgen.scratch.sb3.decode import read_scripts, read_value
+from scratchgen.scratch.sb3.decode import read_value
 from scratchgen.scratch.tree import Block, Expression, List, Script, Stack, Variable, walk
 from scratchgen.support.errors import InputError
 
@@ -33,10 +34,10 @@ _MOST_SETTINGS = 200
 
 
 def generated_blocks(
-    target: Json, others: Sequence[Json] = (), *, skip_damaged: bool = False
+    sprite: Sprite, others: Sequence[Json] = (), *, skip_damaged: bool = False
 ) -> dict[str, Record]:
     """The generated blocks of one sprite, by proccode. One of `others` may be its original."""
-    scripts = definitions(target)
+    target, scripts = sprite.stored, definitions(sprite)
     records = _commented(scripts, skip_damaged)
     others_too = (code for code, each in scripts.items() if not _is_on_whole_lists(each))
     if bare := {code: scripts[code] for code in others_too if code not in records}:
@@ -44,13 +45,8 @@ def generated_blocks(
     return _as_named_now(target, scripts, {c: records[c] for c in scripts if c in records})
 
 
-def definitions(target: Json) -> dict[str, Script]:
-    """By proccode. Scratch runs the first of two definitions with one name."""
-    found: dict[str, Script] = {}
-    for script in read_scripts(target):
-        if script.hat.signature:
-            found.setdefault(script.hat.signature.proccode, script)
-    return found
+def definitions(sprite: Sprite) -> dict[str, Script]:
+    return {proccode: routine.script for proccode, routine in sprite.procedures.items()}
 
 
 def _is_on_whole_lists(script: Script) -> bool:

@@ -119,7 +119,7 @@ def _write(
 ) -> Added:
     singles = [generated_blocks.as_named_in(sprite, b) for b in compiled if isinstance(b, Blocks)]
     plans = [(blocks, list(_records(sprite, blocks, layers))) for blocks in singles]
-    on_lists = ListAdder(program.archive, sprite.stored)
+    on_lists = ListAdder(program.archive, sprite)
     for blocks in singles:
         on_lists.plan_learning(blocks)
     for other in (each for each in compiled if isinstance(each, ListBlocks)):

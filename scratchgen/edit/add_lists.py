@@ -12,8 +12,9 @@ from scratchgen.compiler.vectors.recognise import list_blocks
 from scratchgen.compiler.vectors.record import ListRecord
 from scratchgen.compiler.verify.verdict import examine
 from scratchgen.formula.vectors.dense import DenseLayer
+from scratchgen.program.symbols import Sprite
 from scratchgen.runtime import Player
-from scratchgen.scratch.sb3.archive import Archive, Json
+from scratchgen.scratch.sb3.archive import Archive
 from scratchgen.scratch.sb3.editing import ScriptEditor
 from scratchgen.scratch.tree import List, Script, Value, Variable, walk
 from scratchgen.support.errors import CheckError, InputError
@@ -33,10 +34,10 @@ class _Group:
 class ListAdder:
     """Plans first, so that every refusal comes before any change. What is learnt is never reset."""
 
-    def __init__(self, archive: Archive, target: Json) -> None:
+    def __init__(self, archive: Archive, sprite: Sprite) -> None:
         self._archive = archive
-        self._target = target
-        self._theirs = definitions(target)
+        self._target = target = sprite.stored
+        self._theirs = definitions(sprite)
         self._ours = list_blocks(self._theirs, target, skip_damaged=True)
         self._groups: list[_Group] = []
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import TypeVar
@@ -13,6 +13,7 @@ from typing import TypeVar
 from scratchgen.formula.check_inputs import possible_joins
 from scratchgen.formula.exact import Exact, Undefined
 from scratchgen.formula.expand import default, derivative_of, expand
+from scratchgen.formula.named_function import NamedFunction
 from scratchgen.formula.nodes import (
     Call,
     Definition,
@@ -21,12 +22,11 @@ from scratchgen.formula.nodes import (
     Node,
     Number,
     X,
-    credits_of,
     definitions_used,
     op,
     walk,
 )
-from scratchgen.formula.printer import formula_text, head_text, number_text
+from scratchgen.formula.printer import formula_text, number_text
 from scratchgen.support.errors import InputError
 
 _Result = TypeVar("_Result")
@@ -53,22 +53,11 @@ class Live:
         return [self.low, *inner, self.high, *([0.0] if self.low < 0 < self.high else [])]
 
 
-@dataclass(frozen=True)
-class Activation:
+@dataclass(frozen=True, repr=False)
+class Activation(NamedFunction):
     """`f` and `df` give true values, with any random parameter at its mean."""
 
-    definition: Definition
-    name: str
-    settings: tuple[tuple[str, float], ...] = ()  # those that differ from the defaults
-    span: tuple[float, float] | None = None  # where it must be accurate, if not the usual range
     live: tuple[Live, ...] = ()
-
-    def __repr__(self) -> str:
-        return f"<Activation {self.label}>"
-
-    def __getstate__(self) -> dict[str, object]:
-        """For another process, less the caches, which hold mpmath's numbers."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def f(self, x: float) -> float:
         return self._true(self._function.value, x)
@@ -163,30 +152,9 @@ class Activation:
             raise InputError(self.definition.no_such_parameter(name))
 
     @property
-    def settings_text(self) -> str:
-        return ", ".join(f"{name}={number_text(value)}" for name, value in self.settings)
-
-    @property
-    def label(self) -> str:
-        """The name and any settings that it does not show already, as in `remoid(k=0.5)`."""
-        return labelled(self.name, self.settings_text)
-
-    @property
-    def formula(self) -> str:
-        return with_settings_text(self.definition, self.settings, self.learnt)
-
-    @property
     def derivative_formula(self) -> str:
         head = f"{self.definition.name}'({self.definition.variable.name})"
         return f"{head} = {formula_text(self.derivative)}"
-
-    @property
-    def credits(self) -> list[str]:
-        return credits_of(self.definition)
-
-    @property
-    def about(self) -> str:
-        return self.definition.about
 
     @cached_property
     def is_surrogate(self) -> bool:
@@ -233,19 +201,6 @@ class Activation:
             raise InputError(
                 f"{self.label} has no value at x = {number_text(x)}: {reason}."
             ) from None
-
-
-def labelled(name: str, settings: str) -> str:
-    return name if name.endswith(settings) else f"{name}({settings})"
-
-
-def with_settings_text(
-    definition: Definition, settings: Iterable[tuple[str, float]], learnt: tuple[str, ...]
-) -> str:
-    """The definition as it is written, with the settings in place of the defaults."""
-    values = {**definition.parameters, **{name: Number(value) for name, value in settings}}
-    head = head_text(replace(definition, parameters=values, learnt=learnt))
-    return f"{head} = {formula_text(definition.function.plain)}"
 
 
 def changed_settings(

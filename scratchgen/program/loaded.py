@@ -1,17 +1,13 @@
 """A project with its IR and its analyses, each worked out when it is first asked for."""
 
-import operator
-from functools import cached_property, reduce
+from functools import cached_property
 
 from scratchgen.program.calls import Calls
-from scratchgen.program.counters import loop_counters
 from scratchgen.program.effects import EffectAnalysis
 from scratchgen.program.ir import Node
-from scratchgen.program.kinds import Kinds, kind_of_value
 from scratchgen.program.liveness import Liveness
 from scratchgen.program.lowering import DamagedBlock, Lowering
-from scratchgen.program.symbols import Place, Routine, read_sprites
-from scratchgen.scratch.effects import Kind
+from scratchgen.program.symbols import Routine, read_sprites
 from scratchgen.scratch.sb3.archive import Archive
 from scratchgen.scratch.sb3.decode import NESTING_LIMIT
 from scratchgen.support.errors import InputError
@@ -43,20 +39,6 @@ class Program:
     def liveness(self) -> Liveness:
         with RecursionRoom(TREE_DEPTH):
             return Liveness(self.bodies, self.calls, self.effects)
-
-    @cached_property
-    def kinds(self) -> Kinds:
-        """For a run that starts from the values in the file."""
-        bodies = self.bodies
-        start = {
-            place: reduce(operator.or_, map(kind_of_value, sprite.saved(place)), Kind.NOTHING)
-            for sprite in self.sprites
-            for place in sprite.places
-        }
-        return Kinds(bodies, start.__getitem__)
-
-    def counters(self, routine: Routine, loop: Node) -> dict[Place, float]:
-        return loop_counters(routine, loop, self.effects)
 
 
 def _lower(routine: Routine) -> Node:

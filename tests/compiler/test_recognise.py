@@ -7,6 +7,7 @@ from scratchgen.compiler.recognise import generated_blocks
 from scratchgen.compiler.self_test import SELF_TEST
 from scratchgen.edit.add import added
 from scratchgen.edit.swap import swapped
+from scratchgen.program import Program
 from scratchgen.scratch.project import new_project
 from scratchgen.scratch.sb3.archive import read_archive
 
@@ -71,7 +72,7 @@ def test_a_duplicate_has_no_comments(vm):
 
 def test_a_duplicate_is_known_to_draw_at_random(vm):
     _, copy = duplicated(vm, activation("rrelu"))
-    assert [each.activation for each in generated_blocks(copy.targets[-1]).values()] == [
+    assert [each.activation for each in generated_blocks(Program(copy).sprites[-1]).values()] == [
         activation("rrelu")
     ] * 4
 

@@ -3,13 +3,14 @@
 import pytest
 
 from scratchgen.program import Program
+from scratchgen.program.counters import loop_counters
 from scratchgen.program.ir import Op, constant
 from scratchgen.runtime.blocks import IMPLEMENTATIONS
 from scratchgen.scratch import builder as b
 from scratchgen.scratch.effects import EFFECTS, Kind, State
 from scratchgen.scratch.opcodes import OPCODES
 from scratchgen.scratch.tree import List, Variable, block
-from tests.runtime.making import FAST, blocks_of, project
+from tests.runtime.making import FAST, blocks_of, kinds_of, project
 
 x, y, i, items = Variable("x"), Variable("y"), Variable("i"), List("items")
 STOP = block("control_stop", "this script")
@@ -87,7 +88,7 @@ def test_an_unknown_block_may_do_anything():
     effects = program.effects.of_routine(flag)
     assert names(effects.reads) == names(effects.writes) == {"x", "y"}
     assert effects.waits and effects.changes is State.ALL
-    assert {program.kinds.held_by(place) for place in effects.writes} == {Kind.ANY}
+    assert {kinds_of(program).held_by(place) for place in effects.writes} == {Kind.ANY}
     assert "x" in names(program.liveness.after(flag, flag.script.body[0]))
 
 
@@ -114,7 +115,7 @@ def test_kinds_follow_copies_arguments_and_the_saved_values():
     keep = b.signature("keep %s", "value")
     scripts = keep(x > 0), i.set(items.item(1)), b.define(keep, items.add(b.argument("value")))
     program, flag = loaded(x.change(y), *scripts, lists={"items": ["1"]}, variables={"y": "a"})
-    assert {place.name: program.kinds.held_by(place) for place in flag.sprite.places} == {
+    assert {place.name: kinds_of(program).held_by(place) for place in flag.sprite.places} == {
         "x": Kind.DOUBLE,
         "y": Kind.WORD,
         "items": Kind.NUMERAL | Kind.BOOLEAN,
@@ -136,4 +137,6 @@ def test_loop_counters(body, more, counters):
     program, flag = loaded(b.repeat(5, body), *more)
     (loop,) = program.bodies[flag].args
     assert loop.op is Op.REPEAT
-    assert {place.name: step for place, step in program.counters(flag, loop).items()} == counters
+    assert {
+        place.name: step for place, step in loop_counters(flag, loop, program.effects).items()
+    } == counters

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from scratchgen.program.counters import loop_counters
 from scratchgen.program.ir import Op, nodes
 from scratchgen.program.kinds import kind_of, kind_of_value
 from scratchgen.runtime import Player, operation_rules
@@ -13,6 +14,7 @@ from scratchgen.runtime.passes.plan import Flow
 from scratchgen.runtime.vm.values import plain
 from scratchgen.support.errors import RunError
 from tests.projects.random_programs import Calculations, Crowd, Reporters
+from tests.runtime.making import kinds_of
 
 READS = (Op.READ, Op.ITEM, Op.COUNT, Op.FIND, Op.CONTENTS)
 WRITES = (Op.SET, Op.APPEND, Op.REPLACE, Op.INSERT, Op.DELETE, Op.CLEAR)
@@ -45,6 +47,7 @@ class Witness:
     def __init__(self, archive):
         self.player = Player(archive, printer=partial(Reporting, witness=self))
         self.program = self.player.program
+        self.kinds = kinds_of(self.program)
         self.said_dead = set()  # cells that liveness has said will not be read as they are
         self.times_said = 0
 
@@ -57,7 +60,7 @@ class Witness:
         if isinstance(node.op, Op) and node.op is not Op.POSITION:
             assert kind_of_value(plain(value)) in kind_of(node)
         if node.op in READS and not node.data.is_local:
-            assert kind_of_value(plain(value)) in self.program.kinds.of(node)
+            assert kind_of_value(plain(value)) in self.kinds.of(node)
             assert all(node.data in each.reads for each in self.effects(routine))
             assert (me if node.data in me.cells else me.stage, node.data) not in self.said_dead
         return value
@@ -107,7 +110,7 @@ def test_a_loop_counter_moves_by_its_step_on_every_turn():
             loop = next(
                 each for each in nodes(player.program.bodies[routine]) if each.block is block
             )
-            for place, step in player.program.counters(routine, loop).items():
+            for place, step in loop_counters(routine, loop, player.program.effects).items():
                 assert (
                     operation_rules.number(after[place])
                     == operation_rules.number(before[place]) + step

@@ -1,11 +1,27 @@
 """Short ways to make and run small projects."""
 
+import operator
+from functools import reduce
+
+from scratchgen.program.kinds import Kinds, kind_of_value
 from scratchgen.runtime import Player, RunOptions
 from scratchgen.scratch import builder as b
+from scratchgen.scratch.effects import Kind
 from scratchgen.scratch.project import Sprite, new_project
 from scratchgen.scratch.tree import Script
 
 FAST = b.signature("fast")
+
+
+def kinds_of(program):
+    """For a run that starts from the values in the file."""
+    bodies = program.bodies
+    start = {
+        place: reduce(operator.or_, map(kind_of_value, sprite.saved(place)), Kind.NOTHING)
+        for sprite in program.sprites
+        for place in sprite.places
+    }
+    return Kinds(bodies, start.__getitem__)
 
 
 def project(*parts, **contents):

@@ -12,8 +12,9 @@ from scratchgen.compiler.verify.verdict import BlockReport, examine
 from scratchgen.formula.activation import Activation
 from scratchgen.formula.lookup import Function, Span, Specs, functions, to_train
 from scratchgen.formula.vectors.dense import DenseLayer
+from scratchgen.program.symbols import Sprite
 from scratchgen.runtime import Player
-from scratchgen.scratch.sb3.archive import Archive, Json, Project, as_archive
+from scratchgen.scratch.sb3.archive import Archive, Project, as_archive
 from scratchgen.support.errors import InputError
 
 _OTHERS = "To see what blocks of your own compute, use 'scratchgen inspect'."
@@ -31,10 +32,11 @@ def check(
     archive = as_archive(file)
     wanted = functions(specs, name=name, span=span)
     wanted = to_train(wanted, learn) if wanted else wanted
+    player = Player(archive)
     found = [
-        (target["name"], proccode, record)
-        for target in archive.targets
-        for proccode, record in _all_records(archive, target, wanted, span).items()
+        (sprite.name, proccode, record)
+        for sprite in player.program.sprites
+        for proccode, record in _all_records(archive, sprite, wanted, span).items()
     ]
     present = {record.names.activation for *_, record in found}
     if missing := next((each.name for each in wanted if each.name not in present), None):
@@ -48,21 +50,18 @@ def check(
             "There is nothing to check: no block has scratchgen's comment. "
             f"Duplicating a sprite drops it: name the activation with -a. {_OTHERS}"
         )
-    player = Player(archive)
     return [examine(player.target(sprite), proccode, record) for sprite, proccode, record in found]
 
 
-def _data_names(archive: Archive, target: Json) -> set[str]:
-    owners = (target, archive.stage or target)
-    tables = (owner.get(table, {}) for owner in owners for table in ("variables", "lists"))
-    return {entry[0] for table in tables for entry in table.values()}
+def _data_names(sprite: Sprite) -> set[str]:
+    return {place.name for place in (*sprite.places, *sprite.stage.places)}
 
 
 def _all_records(
-    archive: Archive, target: Json, wanted: Sequence[Function], span: Span | None
+    archive: Archive, sprite: Sprite, wanted: Sequence[Function], span: Span | None
 ) -> dict[str, Record | ListRecord]:
-    scripts, data_names = definitions(target), _data_names(archive, target)
-    on_lists = list_blocks(scripts, target)
+    scripts, data_names = definitions(sprite), _data_names(sprite)
+    on_lists = list_blocks(scripts, sprite.stored)
     records: dict[str, Record | ListRecord] = {}
     for proccode, record in on_lists.items():
         subjects = wanted or [record.subject]
@@ -75,7 +74,7 @@ def _all_records(
             records.setdefault(guess.proccode, guess)
     activations = [each for each in wanted if isinstance(each, Activation)]
     if activations or not wanted:
-        records = _records(archive, target, activations, span) | records
+        records = _records(archive, sprite, activations, span) | records
     return {proccode: records[proccode] for proccode in scripts if proccode in records}
 
 
@@ -89,13 +88,13 @@ def _as_built(named: Function, recorded: Function, span: Span | None) -> Functio
 
 
 def _records(
-    archive: Archive, target: Json, wanted: Sequence[Activation], span: Span | None
+    archive: Archive, sprite: Sprite, wanted: Sequence[Activation], span: Span | None
 ) -> dict[str, Record]:
     """By proccode: what each block is known to be or, failing that, what its name says."""
-    records = generated_blocks(target, archive.targets)
+    records = generated_blocks(sprite, archive.targets)
     if not wanted:
         records = {code: each for code, each in records.items() if not each.is_read_back}
-    data_names = _data_names(archive, target)
+    data_names = _data_names(sprite)
     recorded = (each.activation for each in records.values())
     by_name = {each.name: replace(each, span=span or each.span) for each in wanted or recorded}
     if wanted or span:
@@ -109,4 +108,4 @@ def _records(
     ):
         if guess.names.written(guess.role).name in data_names:  # else it only shares the name
             records.setdefault(guess.proccode, guess)
-    return {proccode: records[proccode] for proccode in definitions(target) if proccode in records}
+    return {proccode: records[proccode] for proccode in sprite.procedures if proccode in records}

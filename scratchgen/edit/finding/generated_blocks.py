@@ -27,7 +27,7 @@ _RECORDS: WeakKeyDictionary[Sprite, dict[str, Record]] = WeakKeyDictionary()
 def record_of(routine: Routine) -> Record | None:
     sprite = routine.sprite
     if sprite not in _RECORDS:  # a block with a damaged comment is known as one with none
-        _RECORDS[sprite] = generated_blocks(sprite.stored, skip_damaged=True)
+        _RECORDS[sprite] = generated_blocks(sprite, skip_damaged=True)
     signature = routine.script.hat.signature
     if signature and sprite.procedures.get(signature.proccode) is routine:
         return _RECORDS[sprite].get(signature.proccode)

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from scratchgen.formula.activation import labelled
 from scratchgen.formula.exact import Real, dot
+from scratchgen.formula.named_function import labelled
 from scratchgen.formula.vectors.function import INPUT, LIST_LIMIT, Stored, whole_count
 from scratchgen.formula.vectors.weights_file import read_weights
 from scratchgen.support.errors import InputError

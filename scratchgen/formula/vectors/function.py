@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
-from scratchgen.formula.activation import Activation, changed_settings, labelled, with_settings_text
+from scratchgen.formula.activation import Activation, changed_settings
 from scratchgen.formula.exact import Real, Undefined
 from scratchgen.formula.expand import default, within_limit
+from scratchgen.formula.named_function import NamedFunction
 from scratchgen.formula.nodes import (
     Call,
     Definition,
@@ -18,7 +19,6 @@ from scratchgen.formula.nodes import (
     Node,
     Number,
     Vector,
-    credits_of,
     rewrite,
     substitute,
 )
@@ -48,23 +48,12 @@ class Stored:
         return Vector(self.name) if self.is_vector else Name(self.name)
 
 
-@dataclass(frozen=True)
-class VectorFunction:
+@dataclass(frozen=True, repr=False)
+class VectorFunction(NamedFunction):
     """With a `size`, a list is rows of that many, and a number is the mean over the rows."""
 
-    definition: Definition
-    name: str
-    settings: tuple[tuple[str, float], ...] = ()  # those that differ from the defaults
-    span: tuple[float, float] | None = None  # where the items are, if not in the usual range
     size: int | None = None
     also_learnt: tuple[str, ...] = ()  # besides those that the definition marks
-
-    def __repr__(self) -> str:
-        return f"<VectorFunction {self.label}>"
-
-    def __getstate__(self) -> dict[str, object]:
-        """For another process, less the caches, which hold mpmath's numbers."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def of(cls, activation: Activation) -> VectorFunction:
@@ -202,22 +191,6 @@ class VectorFunction:
     def settings_text(self) -> str:
         settings = dict(self.settings) | ({"size": self.size} if self.size else {})
         return ", ".join(f"{name}={number_text(value)}" for name, value in settings.items())
-
-    @property
-    def label(self) -> str:
-        return labelled(self.name, self.settings_text)
-
-    @property
-    def formula(self) -> str:
-        return with_settings_text(self.definition, self.settings, self.learnt)
-
-    @property
-    def about(self) -> str:
-        return self.definition.about
-
-    @property
-    def credits(self) -> list[str]:
-        return credits_of(self.definition)
 
     def opened(self, *, computed: bool = False) -> Node:
         """The formula in `INPUT` and the stored parameters, with calls of activations alone."""

@@ -4,7 +4,7 @@ Much of what this refuses would load and run, and then be dropped by the editor 
 """
 
 import json
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -43,7 +43,7 @@ def validate_blocks(archive: Archive, target: Json, keys: Iterable[str]) -> None
     )
 
 
-def _shape(part: Any) -> Hashable:
+def _shape(part: Any) -> object:
     """All that the schema can tell of a block, but its opcode. Thousands share a few dozen."""
     kind = type(part)
     if kind is str:
