@@ -233,6 +233,7 @@ def test_numbers_and_their_spellings(vm):
     draw = random.Random(0)
     numbers = [draw.choice([-1, 1]) * 2 ** draw.uniform(-1074, 1023) for _ in range(300)]
     numbers += [draw.randrange(-(10**power), 10**power) for power in range(1, 20)] * 5
+    numbers += [2**power - less for power in (31, 52, 53) for less in (0, 1, 2)] * 3
     numbers += [draw.uniform(-999, 999) for _ in range(300)]
     numbers += ["".join(draw.choices("0123456789" * 3 + ".-+eI ", k=k % 19)) for k in range(900)]
     draw.shuffle(numbers)

@@ -232,14 +232,15 @@ def test_a_link_holds_the_formula(visitor):
     assert "linked" in visitor.page.url
 
 
-def test_a_late_note_of_the_formula_does_not_undo_a_click(visitor):
+def test_a_click_and_a_keystroke_at_one_moment_both_count(visitor):
     visitor.invent("relu")
     visitor.page.evaluate("""() => {
       document.querySelector('nav a[data-screen="race"]').click();
+      document.querySelector("#formula").value = "tanh";
       document.querySelector("#formula").dispatchEvent(new Event("input"));
     }""")
     expect(visitor.button("Start the race")).to_be_visible(timeout=PATIENCE)
-    assert "screen=race" in visitor.page.url
+    assert "screen=race&formula=tanh" in visitor.page.url
 
 
 @in_chromium

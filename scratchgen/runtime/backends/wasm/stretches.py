@@ -27,6 +27,7 @@ from scratchgen.runtime.backends.wasm.views import Views
 from scratchgen.runtime.passes.plan import Flow
 
 MOST_NODES = 2_000  # the engine's time to compile grows with locals times branches
+_MOST_TURNS = 8  # of a loop within a stretch. After a miss, the rest of them go by the rules.
 TURNS, _REACHED = 4, 5  # locals
 _OPEN = frozenset({Flow.LOOP, Flow.INVOKE, Flow.PRIMITIVE, Flow.TURN})
 
@@ -36,9 +37,13 @@ def quick_size(statement: Node) -> int:
     size = 0
     for node in nodes(statement):
         size += 1
-        if node.op in _OPEN or (node.op is Flow.TIMES and node.args[0].op is not Op.CONSTANT):
+        if node.op in _OPEN or (node.op is Flow.TIMES and not _is_short(node.args[0])):
             return MOST_NODES + 1
     return size
+
+
+def _is_short(turns: Node) -> bool:
+    return turns.op is Op.CONSTANT and turns.data <= _MOST_TURNS
 
 
 def next_turn() -> bytes:
@@ -72,13 +77,10 @@ class Stretch:
     def _again(self, ending: Node) -> bytes:
         leave = op("br_if", 2)
         if ending.op is Flow.TIMES:
-            is_last = op("local.get", TURNS) + i32(1) + op("i32.eq")
-            return (
-                is_last + leave + op("local.get", TURNS) + i32(1) + op("i32.sub local.set", TURNS)
-            )
-        return self._spend(
-            i32(1), layout.HORIZON if ending.op is Flow.TURN else layout.LIMIT, leave
-        )
+            turns = op("local.get", TURNS) + i32(1)
+            return turns + op("i32.eq") + leave + turns + op("i32.sub local.set", TURNS)
+        bound = layout.HORIZON if ending.op is Flow.TURN else layout.LIMIT
+        return self._spend(i32(1), bound, leave)
 
     def _sequence(self, statements: Sequence[Node]) -> tuple[bytes, bytes]:
         pairs = [self._statement(each) for each in statements]

@@ -5,7 +5,6 @@ import { controls, element } from "studio/page.js";
 const SCREENS = ["invent", "race", "project", "teach"];
 const held = controls("#formula, #limit input");
 let screen = SCREENS[0];
-let followed = location.hash;
 
 /** @param {string} wanted */
 function fragment(wanted) {
@@ -14,16 +13,19 @@ function fragment(wanted) {
   return `#${new URLSearchParams([["screen", wanted], ...pairs])}`;
 }
 
+// A link or the Back button changes the address a moment before the page is told of it.
+function screenInAddress() {
+  const wanted = new URLSearchParams(location.hash.slice(1)).get("screen");
+  return SCREENS.find((each) => each === wanted) ?? SCREENS[0];
+}
+
 export function link() {
-  return new URL(fragment(screen), location.href).href;
+  return new URL(fragment(screenInAddress()), location.href).href;
 }
 
 function writeAddress() {
-  // A link or the Back button changes the address a moment before the page is told.
-  if (location.hash !== followed) return;
   try {
     history.replaceState(null, "", link());
-    followed = location.hash;
   } catch {
     // Safari allows only so many changes a second.
   }
@@ -36,7 +38,8 @@ export function remember() {
   pointLinks();
   writeAddress();
   clearTimeout(retry);
-  retry = window.setTimeout(writeAddress, 1000);
+  const written = location.hash;
+  retry = window.setTimeout(() => location.hash === written && writeAddress(), 1000);
 }
 
 function pointLinks() {
@@ -54,12 +57,11 @@ function pointLinks() {
  */
 export function followAddress(formulaChanged) {
   function follow() {
-    followed = location.hash;
-    const given = new URLSearchParams(followed.slice(1));
+    const given = new URLSearchParams(location.hash.slice(1));
     const before = held.map((each) => each.value);
     for (const each of held) each.value = given.get(each.name) ?? each.defaultValue;
     if (given.has("low")) element("#limit", HTMLDetailsElement).open = true;
-    screen = SCREENS.find((each) => each === given.get("screen")) ?? SCREENS[0];
+    screen = screenInAddress();
     for (const each of SCREENS) element(`#${each}`).hidden = each !== screen;
     pointLinks();
     return held.some((each, index) => each.value !== before[index]);

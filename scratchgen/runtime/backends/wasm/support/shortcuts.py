@@ -4,6 +4,7 @@ from scratchgen.runtime import operation_rules
 from scratchgen.runtime.backends.wasm import host_calls, layout
 from scratchgen.runtime.backends.wasm.intrinsics import (
     as_list,
+    floor,
     is_below,
     is_text,
     load_double,
@@ -15,6 +16,7 @@ from scratchgen.runtime.backends.wasm.support.texts import numeric, start_differ
 from scratchgen.runtime.vm.world import World
 
 _LARGEST = 1e308
+_EXACT = 2.0**52  # below this, no quotient of whole numbers is rounded up to a whole one
 _CASELESS = ord("A") * layout.HEADER_SIZE
 
 
@@ -31,6 +33,13 @@ def number(value: float) -> float:
 def not_nan(amount: float) -> float:
     """`number`, for what is known to be no text."""
     return amount if amount == amount else 0.0
+
+
+def modulo(top: float, bottom: float) -> float:
+    is_ordinary = (floor(top) == top) & (floor(bottom) == bottom) & (top > 0.0) & (bottom > 0.0)
+    if is_ordinary & (top + bottom < _EXACT):
+        return top - floor(top / bottom) * bottom
+    return operation_rules.modulo(top, bottom)
 
 
 def position(world: World, items: int, index: float) -> int:

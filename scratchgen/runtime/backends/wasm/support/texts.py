@@ -162,6 +162,8 @@ def _spelling(value: float) -> int:
         return address("true") if unboxed(value) == layout.TRUE else address("false")
     if not (abs(value) < 1e15 and floor(value) == value):
         return address(values.text(value))
+    if 0.0 <= value <= 9.0:
+        return layout.LETTERS + (_ZERO + int(value)) * layout.HEADER_SIZE
     upper = floor(abs(value) / 1e8)
     high, low = int(upper), int(abs(value) - upper * 1e8)
     length = (1 if value < 0.0 else 0) + (8 + _digits_in(high) if high > 0 else _digits_in(low))
