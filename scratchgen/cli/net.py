@@ -67,7 +67,7 @@ def command(
     examples = made.examples
     for note in examples.notes:
         common.note(note)
-    choices = listing([*(each.label for each in made.activations), f"your own block '{MINE}'"])
+    choices = listing([*(each.label for each in made.activations), f"'{MINE}', a block to edit"])
     click.echo(f"Wrote {out}: a network of {made.weights:,} weights, with {choices}.")
     click.echo(
         f"From {counted(len(examples.scales), 'input')}, it tells {some_of(examples.classes)} "

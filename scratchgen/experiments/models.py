@@ -16,6 +16,7 @@ from scratchgen.networks.gpt.project import transformer
 from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.networks.gpt.training import START, TRAIN, VALIDATE
 from scratchgen.networks.gpt.training_text import load_text
+from scratchgen.networks.net.editable_activation import renamed_namesake
 from scratchgen.networks.net.predictions import VALIDATION_ACCURACY
 from scratchgen.networks.net.project import classifier, load_examples
 from scratchgen.networks.net.settings import NetSettings
@@ -55,6 +56,10 @@ class Model(ABC):
 
     @abstractmethod
     def build(self, activation: Activation) -> Trainable: ...
+
+    def name_of(self, activation: Activation) -> str:
+        """What its blocks and variables are called in the project."""
+        return activation.name
 
     def trial(
         self,
@@ -140,6 +145,9 @@ class ClassifierModel(Model):
         )
         project = classifier([activation], examples, settings).archive.to_bytes()
         return Trainable(project, subject, examples.notes)
+
+    def name_of(self, activation: Activation) -> str:
+        return renamed_namesake(activation).name
 
 
 class ProjectModel(Model):

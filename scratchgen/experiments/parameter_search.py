@@ -103,7 +103,9 @@ class ParameterSearch:
                 refused[each.label] = replace(each, reason=f"cannot be built: {project}")
                 continue
             live = each.settings.items() if self._live else ()
-            variables = {Names(self._start.name).parameter(k).name: v for k, v in live}
+            variables = {
+                Names(self._model.name_of(self._start)).parameter(k).name: v for k, v in live
+            }
             trials += (
                 self._model.trial(each.label, project, seed, each.learning_rate, variables)
                 for seed in seeds[len(self._runs_of(each)) :]

@@ -112,7 +112,7 @@ def test_ctrl_c_keeps_the_best_so_far(runs_left):
 
 def test_tuning_the_classifier():
     """Only near a = 2 does the function bend enough to learn XOR in so few steps."""
-    planted = "f(x, a = 0) = x + exp(-8 * (a - 2)^2) * (|x| - x)"
+    planted = "mine(x, a = 0) = x + exp(-8 * (a - 2)^2) * (|x| - x)"
     options = ("--task", "xor", "--hidden", 6, "--steps", 30, "--trials", 16, "--seeds", 6)
     arguments = (planted, "--vary", "a=0:3", *options, "--learning-rate", 0.05, "--workers", 1)
     document = json.loads(scratchgen("tune", *arguments, "-o", "f.act", "--json").stdout)

@@ -132,6 +132,11 @@ def test_the_green_flag_goes_on_from_a_stop_and_then_keeps_the_training(small):
         assert player.stage.get("validation loss") == expected
 
 
+def test_a_formula_can_be_called_mine_too():
+    made = api.net("a.sb3", ["mine", "Mine(x) = x*tanh(x)"], settings=SMALL)
+    assert trained(made).stage.get_list("activations") == ["my own", "mine"]
+
+
 def test_an_unknown_activation_is_not_trained(small):
     player = trained(small, activation="rleu")
     assert "must be one of: remoid swiglu mine" in player.last_run.said[0]
@@ -159,7 +164,7 @@ def test_check_accepts_the_blocks_and_the_same_command_gives_the_same_file(tmp_p
         (("--weight-scale", "nan"), "--weight-scale"),
         (("--label", "kind"), "--data"),
         (("--task", "xor", "--data", "a.csv"), "either --task or --data"),
-        (("-a", "Mine(x) = x"), "Rename one"),
+        (("-a", "bend(x) = x", "-a", "Bend(x) = 2x"), "Rename one"),
     ],
 )
 def test_settings_that_cannot_be_used(options, message):

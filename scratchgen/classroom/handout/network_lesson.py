@@ -108,7 +108,8 @@ def network_lesson(
 
 
 def _subjects(specs: Sequence[Spec]) -> list[Subject]:
-    compiled = compile_all(lookup.activations(specs), lists=False)
+    chosen = [*map(editable_activation.renamed_namesake, lookup.activations(specs))]
+    compiled = compile_all(chosen, lists=False)
     return [Subject(blocks, graph(blocks.activation)) for blocks in compiled]
 
 

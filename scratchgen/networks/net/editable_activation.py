@@ -1,14 +1,26 @@
 """The activation that a pupil edits in Scratch. Its slope is measured, so any blocks will do."""
 
+from typing import TypeVar, cast
+
 from scratchgen.compiler.dense import gradient_of
-from scratchgen.networks.layers import Layer
+from scratchgen.formula import lookup
+from scratchgen.networks.layers import Formula, Layer
 from scratchgen.scratch.builder import argument, define, if_else, repeat, signature
 from scratchgen.scratch.tree import List, Script, Variable
 
 NAME = "mine"
+_NAMESAKE = "my own"
 _VALUE, _SLOPE = signature("mine %s", "x"), signature("measure my slope at %s", "x")
 _RESULT, _MEASURED = Variable("mine result"), Variable("my slope")
 _NUDGE = 0.0001
+_Formula = TypeVar("_Formula", bound=Formula)
+
+
+def renamed_namesake(formula: _Formula) -> _Formula:
+    """People call their formulas "mine" too."""
+    if formula.name.lower() != NAME:
+        return formula
+    return cast(_Formula, lookup.function(formula, name=_NAMESAKE))
 
 
 def editable_script() -> Script:

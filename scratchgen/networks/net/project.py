@@ -53,7 +53,9 @@ def net(
     force: bool = False,
 ) -> Classifier:
     """Write an `.sb3` whose green flag trains a classifier, on a task or on a CSV file."""
-    specs = lookup.listed(activations) or ["remoid"]
+    # The block to edit is always there.
+    specs = [each for each in lookup.listed(activations) if each != editable_activation.NAME]
+    specs = specs or ["remoid"]
     learn = [learn] if isinstance(learn, str) else list(learn)
     source = [task or "", Path(data or "").name, str(label)]
     recipe = ["net", *lookup.recipe(specs), *source, repr(settings), str(seed), *learn]
@@ -85,6 +87,7 @@ def classifier(
 ) -> Classifier:
     """What `net` would write, in memory."""
     limits.require_whole("--seed", seed, 0, limits.SEED_LIMIT)
+    activations = [*map(editable_activation.renamed_namesake, activations)]
     names = _names(activations)
     inputs, classes = len(examples.scales), len(examples.classes)
     shape = [inputs, *settings.hidden, classes]
@@ -159,8 +162,8 @@ def _names(activations: Sequence[Formula]) -> list[str]:
     folded = [name.lower() for name in names]  # as Scratch compares them
     if twice := next((name for name in folded if folded.count(name) > 1), None):
         raise InputError(
-            f"Two activations would be called '{twice}', counting the block to edit in Scratch, "
-            f"which is '{editable_activation.NAME}'. Rename one, as in \"bend(x) = x * abs(x)\"."
+            f"Two activations would be called '{twice}'. "
+            'Rename one, as in "bend(x) = x * abs(x)".'
         )
     return names
 

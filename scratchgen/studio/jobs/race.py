@@ -85,12 +85,9 @@ def _saved(path: Path) -> Answer:
 
 def _runners(request: Request) -> list[Activation]:
     """The visitor's is the first. If it is one of the rivals, there are only two."""
-    yours = formula_box.activation(request)
-    if not yours.definition.in_catalogue and yours.name.lower() in (
-        *_RIVALS,
-        editable_activation.NAME,
-    ):
-        yours = lookup.activation(yours, name=f"my {yours.name}".replace("my mine", "my own"))
+    yours = editable_activation.renamed_namesake(formula_box.activation(request))
+    if not yours.definition.in_catalogue and yours.name.lower() in _RIVALS:
+        yours = lookup.activation(yours, name=f"my {yours.name}")
     return lookup.activations([yours, *_RIVALS])
 
 
