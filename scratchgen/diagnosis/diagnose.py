@@ -94,7 +94,8 @@ _NO_TRAINING = Problem(
     "No training was seen: no stored number was replaced by itself plus a change that was worked "
     "out from it.",
     "If the project does train, start it the way that a person would, and give it its data. If it "
-    "has finished training, set its counter of steps back.",
+    "has finished training, set its counter of steps back. One that learns by trying small "
+    "changes has no backward pass to test.",
 )
 
 

@@ -1,11 +1,19 @@
 """The weighted sums of a forward pass, and what each one's activation makes of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from statistics import median
 
 from scratchgen.diagnosis.flow import Dependencies
-from scratchgen.diagnosis.gradients import ADD, MULTIPLY, SET, SUBTRACT, function_of, partials
+from scratchgen.diagnosis.gradients import (
+    ADD,
+    MULTIPLY,
+    SET,
+    SUBTRACT,
+    ancestors,
+    function_of,
+    partials,
+)
 from scratchgen.diagnosis.steps import Neuron, Step, WeightedInput
 from scratchgen.program.ir import Op
 from scratchgen.runtime.backends.tape import Cell, Entry, Site, Store
@@ -76,12 +84,38 @@ def find_neurons(
     return neurons, local
 
 
+def mark_early_outputs(flow: Dependencies, learns: Callable[[Cell], bool]) -> None:
+    """Neurons that learn and never feed another, as a second output on a hidden layer does."""
+    cells = {n: {term.weight.cell for term in n.terms} for step in flow.steps for n in step.neurons}
+
+    def never(holds: Callable[[Neuron], object], neurons: Iterable[Neuron]) -> list[Neuron]:
+        """A dead neuron feeds nothing either, but its weights do for other samples."""
+        others = set[Cell]().union(*(own for each, own in cells.items() if holds(each)))
+        return [each for each in neurons if others.isdisjoint(cells[each])]
+
+    found = never(lambda each: each.output or each.is_last, cells)
+    found = [each for each in found if any(map(learns, cells[each]))]
+    feeding: set[Entry] = set()
+    for step in flow.steps if found else ():  # as through pooling
+        inputs = {term.input for each in step.neurons for term in each.terms if term.input}
+        feeding.update(ancestors(inputs, step.start, flow.versions))
+    for neuron in never(lambda each: each.sum in feeding, found):
+        neuron.is_last = neuron.is_early_output = flow.feeds[neuron.sum.time] > 0
+
+
 def _parameters(terms: Mapping[Entry, WeightedInput]) -> set[Cell]:
     """Learnt numbers that many neurons share, as a leaky slope may be. They make no layer."""
     uses = Counter(term.weight.cell for term in terms.values())
     sizes = Counter(cell.place for cell in uses)
     usual = median(uses.values() or [0])
     return {cell for cell, count in uses.items() if sizes[cell.place] == 1 and count > 1.5 * usual}
+
+
+def _is_sum_of(neuron: Neuron, entry: Entry) -> bool:
+    """Whether it is the sum, or that times or over something else."""
+    if entry.op is Op.DIVIDE or (entry.op is MULTIPLY and entry.a is not entry.b):
+        return entry.a is neuron.sum or (entry.op is MULTIPLY and entry.b is neuron.sum)
+    return entry is neuron.sum
 
 
 class _Finder:
@@ -111,8 +145,8 @@ class _Finder:
             neuron.sum = entry
         elif other is None or self.local.get(other) is neuron or self._is_setting(other):
             self._bend(entry, neuron)
-        elif entry.op is ADD and other in self._weights and neuron.sum is own:
-            # A bias that is added wherever the sum is used.
+        elif entry.op is ADD and other in self._weights and _is_sum_of(neuron, own):
+            # A bias that is added wherever the sum is used, or once that is scaled.
             if all(term.weight is not self._weights[other] for term in neuron.terms):
                 neuron.terms.append(WeightedInput(self._weights[other], None, entry))
             self._bend(entry, neuron)

@@ -1,16 +1,17 @@
 """The weights of a network that measures its loss, and has no way to update any of them."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from scratchgen.diagnosis.gradients import ADD, MULTIPLY, SET, is_literal, parents
+from scratchgen.diagnosis.gradients import ADD, MULTIPLY, SET, ancestors, is_literal, parents
 from scratchgen.diagnosis.update_check import LOSS_NAME
 from scratchgen.program import Program
 from scratchgen.program.ir import Op, nodes
 from scratchgen.program.symbols import Place
-from scratchgen.runtime.backends.tape import Entry, Store, Tape
+from scratchgen.runtime.backends.tape import Entry, Store, Tape, origin
 
 _LOOKED_AT = 300_000  # entries
+_NEAR = 12
 _WRITES = (Op.SET, Op.REPLACE, Op.APPEND, Op.INSERT)
 
 
@@ -50,13 +51,31 @@ def untrained_network(tape: Tape, loss: str | None) -> tuple[Place, dict[Store, 
                 found = entry.cell.place if is_loss else None
     usual = sorted(waits[each] for each in weights)[len(weights) // 4] if weights else 0
     weights = {each: use for each, use in weights.items() if waits[each] < 3 * usual}
+    is_nudged = any(map(_is_nudged_factor, entries))
     if (
         found
         and len(weights) > 1
+        and not is_nudged
         and _computed(tape.program).isdisjoint(w.cell.place for w in weights)
     ):
         return found, weights
     return None
+
+
+def _is_nudged_factor(entry: Entry) -> bool:
+    """Whether it multiplies a list's item that was moved from its own old value, as by trial."""
+    return entry.op is MULTIPLY and any(
+        type(each) is Store
+        and each.cell.index
+        and each.old
+        and each.a
+        and each.a.op in (ADD, Op.SUBTRACT)
+        and not any(
+            e.op is MULTIPLY and not any(map(is_literal, parents(e))) for e in parents(each.a)
+        )
+        and origin(each.old) in map(origin, islice(ancestors([each.a], 0), _NEAR))
+        for each in parents(entry)
+    )
 
 
 def _source(entry: Entry) -> Entry:

@@ -76,8 +76,14 @@ class Changes:
 
     def _work_again(self) -> None:
         again, flow = self._again, self._flow
+        step_of, number = flow.step_of, flow.steps.index(self._step)
         for entry in flow.entries[self._step.start : self._step.end]:
             a, b = entry.a, entry.b
+            if entry.op is MULTIPLY and a and b:  # momentum may keep just the last change
+                if 0 <= step_of[a.time] < number:
+                    self._forget_last_change(a)
+                if 0 <= step_of[b.time] < number:
+                    self._forget_last_change(b)
             if entry.op is SET:
                 if entry.within.a and (whole := unclipped(entry)) and self.is_private(whole):
                     again[entry] = again.get(whole, whole.number)
@@ -90,7 +96,14 @@ class Changes:
                 if value is not None:
                     again[entry] = value
 
+    def _forget_last_change(self, kept: Entry) -> None:
+        if kept not in self._again and kept not in self._flow.versions and self.is_private(kept):
+            self._again[kept] = 0.0
+            self._forgotten.add(kept)
+
     def _unary(self, entry: Entry, a: Entry) -> float | None:
+        if function_of(entry) == "abs" and a in self._forgotten:  # decay by w / |w|
+            return 1.0
         if function_of(entry) == "sqrt":
             self._divisors.add(entry)
             return 1.0
@@ -104,11 +117,13 @@ class Changes:
             return x if a in divisors else y
         if op is ADD or op is SUBTRACT:
             return x + y if op is ADD else x - y
+        if op in (Op.LESS, Op.GREATER) and not self._forgotten.isdisjoint((a, b)):
+            return 0.0  # decay by the weight's sign
         if op is not MULTIPLY and not (op is DIVIDE and y):
             return None
         versions, is_active = self._flow.versions, self._flow.is_active
         for one, other in (a, b), (b, a):
-            if one in versions and is_active(other):
+            if one in versions and is_active(other) and other.a is not one:
                 return None  # the backward pass, through a weight
             if one in divisors and not is_active(other):
                 divisors.add(entry)

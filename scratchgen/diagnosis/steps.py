@@ -35,6 +35,7 @@ class Neuron:
     output: Entry | None = None  # what a later layer multiplied by a weight
     slope: float | None = None  # of the output, with respect to the sum
     is_last: bool = False
+    is_early_output: bool = False  # it is last too, with fewer layers before it than others have
     at_kink: bool = False  # its sum fell just where the activation has two slopes
 
 

@@ -8,12 +8,13 @@ from typing import Literal
 from scratchgen.diagnosis.flow import Dependencies
 from scratchgen.diagnosis.incremented_cells import Revision, Revisions
 from scratchgen.diagnosis.steps import Step, split_steps
-from scratchgen.diagnosis.update_check import Judge, Judgement
+from scratchgen.diagnosis.update_check import LOSS_NAME, Judge, Judgement
 from scratchgen.diagnosis.weights import Learners, find_learners
 from scratchgen.program import Program
+from scratchgen.program.ir import Op
 from scratchgen.program.symbols import Place
 from scratchgen.runtime import Console, RunOptions
-from scratchgen.runtime.backends.tape import Cell, Store, Tape
+from scratchgen.runtime.backends.tape import Cell, Store, Tape, origin
 from scratchgen.runtime.recording import TAPE_LIMIT, record
 from scratchgen.scratch.sb3.archive import Project, as_archive
 from scratchgen.support.errors import InputError, RunError, unknown
@@ -85,6 +86,8 @@ def watch_training(
     flow = Dependencies(tape.entries, watcher.learners, watcher.steps[:_MOST_STEPS])
     judge = Judge(flow, None if loss is None else _given_loss(tape.program, flow, loss))
     judgement = judge.judge()
+    if judgement.wrong and _compares_losses(flow):
+        return Training(tape)
     training = Training(tape, flow.steps, judge.loss, [], judge, judgement)
     _give_verdicts(training, judge, judgement)
     return training
@@ -127,6 +130,18 @@ class _Watcher:
         if len(steps) >= wanted:
             return 0
         return max(steps[-1].end + int((wanted - len(steps) + 0.6) * size), int(1.15 * length))
+
+
+def _compares_losses(flow: Dependencies) -> bool:
+    """Whether it learns by trial, from the loss before and after it nudges a weight."""
+    return any(
+        origin(a) is not origin(b) and origin(a).site is origin(b).site
+        for entry in flow.entries
+        if entry.op is Op.SUBTRACT and flow.feeds[entry.time]
+        if type(a := entry.a) is Store and type(b := entry.b) is Store
+        if any(LOSS_NAME.search(each.cell.place.name) and not each.cell.index for each in (a, b))
+        if flow.is_active(a) and flow.is_active(b)
+    )
 
 
 def _second_step_over(chains: Chains, length: int) -> int:

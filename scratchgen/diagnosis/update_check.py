@@ -13,8 +13,9 @@ from scratchgen.diagnosis import last_layer
 from scratchgen.diagnosis.flow import Dependencies
 from scratchgen.diagnosis.frozen_weights import unlearnt_weights
 from scratchgen.diagnosis.gradients import ancestors, is_nan, parents, slope_between, sweep
+from scratchgen.diagnosis.incremented_cells import unclipped
 from scratchgen.diagnosis.last_layer import Seed, UsualLoss
-from scratchgen.diagnosis.neurons import find_neurons, forward_terms
+from scratchgen.diagnosis.neurons import find_neurons, forward_terms, mark_early_outputs
 from scratchgen.diagnosis.optimiser import Changes
 from scratchgen.diagnosis.steps import Step, often_revised
 from scratchgen.diagnosis.update_fit import (
@@ -171,6 +172,7 @@ class Judge:
         for step in flow.steps:
             terms = forward_terms(flow, step, step.gradient or None, self.unlearnt)
             step.neurons, step.local = find_neurons(flow, step, terms, weights)
+        mark_early_outputs(flow, lambda cell: any(each.of(cell) for each in self.changes))
 
     def _sweep(self, step: Step, seeds: Mapping[Entry, float]) -> Gradient:
         return sweep(self.flow.entries, seeds, step.start, self.flow.versions)
@@ -190,8 +192,11 @@ class Judge:
                     roles[weight.cell] = neuron.depth, given is None
         for number, (step, gradient) in enumerate(zip(flow.steps, gradients, strict=True)):
             if gradient and not self._is_lost(step, gradient):
-                unsure = self._below_kinks(step)
-                fits += self._fits(number, self._by_cell(gradient), roles, unsure)
+                unsure, slopes = self._below_kinks(step), self._by_cell(gradient)
+                found = list(self._fits(number, slopes, roles, unsure))
+                if any(e.wrong for e in found) and (clipped := self._below_clips(step, gradient)):
+                    found = list(self._fits(number, slopes, roles, unsure | clipped))
+                fits += found
         for each in fits:
             if each.error > EXACT and not each.wrong and not self._drifts:
                 self._look_closer(each)
@@ -219,6 +224,19 @@ class Judge:
         kinks = (each.sum for each in step.neurons if each.at_kink)
         below = ancestors(kinks, 0, lambda each: each in versions or each.time < step.start)
         return {versions[each].cell for each in below if each in versions}
+
+    def _below_clips(self, step: Step, forward: Gradient) -> set[Cell]:
+        """Where a neuron's gradient was cut down to a limit, what follows is meant to be off."""
+        changes, after = self.changes[self.flow.steps.index(step)], set[Entry | None]()
+        for entry in self.flow.entries[step.start : step.end]:
+            is_clip = entry.op is Op.SET and entry.within.a and unclipped(entry)
+            if (
+                (is_clip and entry not in forward and not changes.is_private(entry))
+                or entry.a in after
+                or entry.b in after
+            ):
+                after.add(entry)
+        return {cell for cell, update in step.updates.items() if update.after in after}
 
     def _is_lost(self, step: Step, gradient: Gradient) -> bool:
         """Whether its numbers have overflowed, or nearly, so that no gradient is the true one."""

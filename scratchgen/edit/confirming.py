@@ -11,7 +11,7 @@ from scratchgen.edit.choosing import activations
 from scratchgen.edit.display_names import quoted
 from scratchgen.edit.finding.catalogue import ComputedFunction, curve_of, label
 from scratchgen.edit.finding.fingerprints import close
-from scratchgen.edit.finding.value_histories import Recorded, Weight, weights_of
+from scratchgen.edit.finding.value_histories import Recorded, Weight
 from scratchgen.edit.planning import Plan
 from scratchgen.formula.activation import Activation
 from scratchgen.support.phrases import listing
@@ -86,14 +86,14 @@ def _wrong_functions(
     plan: Plan, before: Recorded, after: Recorded, new: ComputedFunction
 ) -> Iterator[str]:
     curves = plan.survey.curves
-    old = {weight: each for each in before.neurons for weight in weights_of(each)}
+    old = {weight: each for each in before.neurons for weight in before.weights_of[each]}
     scales = {depth: _scale(plan, depth) for depth in plan.choice.layers}
     is_whole = not (plan.choice.wishes.blocks or plan.choice.wishes.sprite)
     tries: Counter[Weight] = Counter()
     is_learnt = before.learns_a_setting  # so it is soon another function
     for neuron in after.training.steps[0].neurons if is_learnt else after.neurons:
-        weight = next((each for each in weights_of(neuron) if each in old), None)
-        key = next(iter(weights_of(neuron)), None)
+        weight = next((each for each in after.weights_of[neuron] if each in old), None)
+        key = next(iter(after.weights_of[neuron]), None)
         if key is None or tries[key] >= _TRIES or not after.sums[neuron]:
             continue
         tries[key] += 1

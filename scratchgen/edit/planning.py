@@ -97,7 +97,7 @@ class _Planner:
         matches = {label: self._survey.match(fragment, label) for label in labels}
         if any(matches.values()):  # a deduced label is only one of the things that it may be
             labels = [each for each in labels if each.seen or matches[each]]
-        verdicts = {each: self._choice.has(each) for each in labels}
+        verdicts = {e: not self._is_on_data(fragment, e) and self._choice.has(e) for e in labels}
         ours, theirs = ([e for e in labels if verdicts[e] is side] for side in (True, False))
         unsure = [each for each in labels if verdicts[each] is None]
         if any(each.layers and matches[each] for each in unsure):
@@ -119,6 +119,17 @@ class _Planner:
             self._plan.parts.append(part)
         else:
             self._unmatched.append(part)
+
+    def _is_on_data(self, fragment: Fragment, label: Label) -> bool:
+        """Whether the activation's block is only borrowed there, to squash the network's inputs."""
+        if not self._recorded or label.seen or label.layers or self._choice.wishes.blocks:
+            return False
+        origins = self._scripts.origins(fragment.lines[0], fragment.root)
+        return not self._choice.has_all and any(
+            line.key in self._recorded.useful and not self._scripts.is_summed(line, term)
+            for line, term, path in origins
+            if path and path == label.path
+        )
 
     def _uncalled(self, fragment: Fragment) -> Iterator[Label]:
         """A slope that nothing calls, beside an activation that nothing calls."""

@@ -6,6 +6,7 @@ import pytest
 
 from scratchgen import GptSettings, NetSettings, RunOptions, diagnose, gpt, net
 from tests.projects import odd_networks
+from tests.projects import unusual_networks as unusual
 from tests.projects.hand_network import hand_network
 from tests.projects.styled_network import Network
 
@@ -46,6 +47,32 @@ def test_mixtures_of_styles(seed):
 @pytest.mark.parametrize("make", odd_networks.RIGHT, ids=lambda make: make.__name__)
 def test_other_kinds_of_learner(make):
     assert_right(diagnose(make()))
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        unusual.KeepsTheLastGradient,
+        unusual.LittleMomentum,
+        unusual.DecaysBySign,
+        unusual.SecondOutput,
+    ],
+)
+def test_unusual_ways_to_descend(style):
+    found = diagnose(style().project())
+    assert {each.verdict for each in found.weights} == {"right"}
+
+
+def test_weights_below_a_clipped_gradient_sit_that_step_out():
+    found = diagnose(unusual.ClipsEachNeuronsGradient().project())
+    assert {each.verdict for each in found.weights} == {"right", "not tested"}
+
+
+@pytest.mark.parametrize("style", [unusual.NudgesBySign, unusual.MeasuresItsGradients])
+def test_learning_by_trial_is_no_fault(style):
+    found = diagnose(style().project())
+    assert not found.has_fault
+    assert "no backward pass to test" in found.findings[0]
 
 
 def test_a_large_network_that_parses_text():

@@ -12,6 +12,7 @@ from scratchgen.scratch.sb3.decode import read_scripts
 from tests.cli import scratchgen
 from tests.edit.training import NUDGE, assert_mixture_is_swapped
 from tests.projects import textbook_networks as textbook
+from tests.projects import unusual_networks as unusual
 from tests.projects.activation_styles import Mixture
 from tests.projects.styled_network import Network
 
@@ -56,6 +57,22 @@ def test_a_textbook_network(make, layers, vm):
         assert run(rate=1) == pytest.approx(textbook.expected_loss(remoid, layers))
         moves = [old - new for old, new in zip(textbook.WEIGHTS, net.get_list("w"), strict=True)]
     assert moves == pytest.approx(slopes, rel=1e-5, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "style",
+    [unusual.TwinSprites, unusual.SecondOutput, unusual.SquashesItsInputs, unusual.ScalesItsSums],
+)
+def test_a_swap_trains_as_the_network_built_with_the_new_function_does(style):
+    players = [
+        api.Player(api.swapped(style().project(), "softplus").archive),
+        api.Player(style("softplus").project()),
+    ]
+    for player in players:
+        player.run()
+    for name in ("w1", "w2", "w3", "h"):
+        swapped, built = (each.targets[0].get_list(name) for each in players)
+        assert swapped == pytest.approx(built)
 
 
 @pytest.mark.parametrize("path", sorted(XOR.glob("*.sb3")), ids=lambda path: path.stem)

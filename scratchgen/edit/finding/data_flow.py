@@ -1,7 +1,7 @@
 """A project's statements and fragments, with the ways in which values pass between them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -132,15 +132,23 @@ class Scripts:
 
     def upstream(self, line: Line, term: Term, wanted: set[Place]) -> list[tuple[Line, Term]]:
         """Going back from a value, the first formulas that read one of `wanted`."""
+        return self._first(line, term, lambda part: part.place in wanted)
+
+    def is_summed(self, line: Line, term: Term) -> bool:
+        """Whether a value may come from a sum of products, as against straight from the data."""
+        return bool(self._first(line, term, sums_products))
+
+    def _first(
+        self, line: Line, term: Term, is_sought: Callable[[Term], object]
+    ) -> list[tuple[Line, Term]]:
         found = []
 
         def sources(value: tuple[Line, Term]) -> Iterator[tuple[Line, Term]]:
             line, term = value
-            unknowns = [each for each in term.parts() if each.place]
-            if not wanted.isdisjoint(each.place for each in unknowns):
+            if any(map(is_sought, term.parts())):
                 found.append(value)
                 return
-            for each in unknowns:
+            for each in (part for part in term.parts() if part.place):
                 assert each.place
                 yield from ((call, given) for call, _, given in self.passed(line.routine, each))
                 cause = each.args[0].cause if each.op is Op.ITEM else each.cause

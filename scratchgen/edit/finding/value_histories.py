@@ -10,14 +10,17 @@ from scratchgen.program.ir import Node, Op, nodes
 from scratchgen.program.symbolic import WRITES
 from scratchgen.program.symbols import Place, Routine
 from scratchgen.program.terms import uncast
-from scratchgen.runtime.backends.tape import ControlContext, Entry, Site, Store
+from scratchgen.runtime.backends.tape import Cell, ControlContext, Entry, Site, Store
 from scratchgen.scratch.tree import Value
 
 Key = tuple[Routine, str | None]  # a statement, by its block's id
 Path = tuple[Key, ...]  # the calls that led to a statement, the innermost first
-Weight = tuple[str, int]  # its list's name and its index, which outlast an edit
+# Its list's name and its index, which outlast an edit, and a number: each clone has its own list,
+# and several sprites may use one name.
+Weight = tuple[str, int, int]
 
 _STRAIGHT = (Op.SET, Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE)
+_TELLING = 8  # weights of a neuron
 
 
 class History(NamedTuple):
@@ -42,19 +45,20 @@ class Recorded:
         assert training.judge
         self.training, self.flow = training, training.judge.flow
         self.neurons = [each for step in training.steps for each in step.neurons]
+        self.weights_of = _identified(self.neurons)
         self.is_informed = depths is not None
-        self.depths = _levelled(self.neurons, depths or {})
+        self.depths = _levelled(self.weights_of, depths or {})
         trained = [each for each in self.neurons if each.is_last] or self.neurons
         self.deepest = max(
             *(depths or {}).values(), *(e.depth for e in trained), 1
         )  # the output layer's depth
+        for neuron in (each for each in self.neurons if each.is_early_output):
+            self.depths.update(dict.fromkeys(self.weights_of[neuron], self.deepest))
+        self.depths = _levelled(self.weights_of, self.depths)
         self.layers_of: dict[Place, set[int]] = defaultdict(set)
-        by_name = defaultdict(set)
-        for (name, _), depth in self.depths.items():
-            by_name[name].add(depth)
-        for place in training.tape.program.effects.places:
-            if place.name in by_name:
-                self.layers_of[place] = by_name[place.name]
+        for neuron in self.neurons:
+            for term in (each for each in neuron.terms[:_TELLING] if each.input):
+                self.layers_of[term.weight.cell.place].add(neuron.depth)
         self.weights = {each.place for each in training.weights} | self.layers_of.keys()
         self.sightings: dict[tuple[Key, Node], list[NeuronObservation]] = defaultdict(list)
         self.touched: dict[Key, set[Neuron]] = defaultdict(set)
@@ -197,19 +201,29 @@ class Recorded:
                 histories[store] = History(True, (*histories[store].chain, key))
 
 
-def weights_of(neuron: Neuron) -> list[Weight]:
-    """A few, by which it can be known again."""
-    cells = (each.weight.cell for each in neuron.terms[:8] if each.input)
-    return [(each.place.name, each.index) for each in cells]
+def _identified(neurons: list[Neuron]) -> dict[Neuron, list[Weight]]:
+    """A few weights of each, by which it can be known again in another recording."""
+    alike: dict[tuple[str, int], dict[Cell, int]] = defaultdict(dict)
+
+    def identity(cell: Cell) -> Weight:
+        cells = alike[cell.place.name, cell.index]
+        return cell.place.name, cell.index, cells.setdefault(cell, len(cells))
+
+    return {
+        neuron: [identity(each.weight.cell) for each in neuron.terms[:_TELLING] if each.input]
+        for neuron in neurons
+    }
 
 
-def _levelled(neurons: list[Neuron], known: Mapping[Weight, int]) -> dict[Weight, int]:
+def _levelled(
+    weights_of: Mapping[Neuron, list[Weight]], known: Mapping[Weight, int]
+) -> dict[Weight, int]:
     """A neuron whose inputs were all switched off for one sample is still as deep as ever."""
     depths = dict(known)
-    for neuron in neurons:
-        depths.update({e: max(depths.get(e, 0), neuron.depth) for e in weights_of(neuron)})
-    for neuron in neurons:
-        neuron.depth = max(map(depths.__getitem__, weights_of(neuron)), default=neuron.depth)
+    for neuron, weights in weights_of.items():
+        depths.update({each: max(depths.get(each, 0), neuron.depth) for each in weights})
+    for neuron, weights in weights_of.items():
+        neuron.depth = max(map(depths.__getitem__, weights), default=neuron.depth)
     return depths
 
 
