@@ -138,7 +138,7 @@ class Blocks:
         keep = () if gradient == given else loops.copy(gradient, given, names.turns)
         if self.learning:
             record = ListRecord(self.activation, "backward", names.binding, self.renamed)
-            keep = stack(keep, on_lists(record, self.learning))
+            keep = stack(keep, on_lists(record, self.learning)[0])
         sources: dict[Node, List] = {X: names.kept_input, GRADIENT: gradient}
         fixed = self._fast_loop("backward", target, sources)
         if not (draws := self._draw_lists(names)):

@@ -96,7 +96,7 @@ def compiled_vector(function: VectorFunction, *, is_stock: bool = False) -> Vect
     def trial(role: ListRole, forward: Form, form: Form) -> BlockReport:
         blocks = VectorBlocks(short, forward, form)
         record = blocks.record(role)
-        return _tried(blocks, [blocks.script(record, Guards(record))], record)
+        return _tried(blocks, blocks.with_helpers(record, Guards(record)), record)
 
     forward = _first_form(forward_forms(short), lambda form: trial("forward", form, form))
     backward = _first_form(backward_forms(short), partial(trial, "backward", forward))

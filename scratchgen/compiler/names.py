@@ -48,7 +48,7 @@ class Names:
 
     def signature(self, role: Role) -> Signature:
         if role in ON_LISTS:
-            return signature(self._own(role))
+            return signature(self.own(role))
         return signature(f"{self._stem(role)} %s", "x")
 
     def result(self, role: Role) -> Variable:
@@ -115,12 +115,12 @@ class Names:
         return Variable(self.now(f"{self.activation} {words}"))
 
     def _list(self, words: str, bound: str | None = None) -> List:
-        return List(bound or self.now(self._own(words)))
+        return List(bound or self.now(self.own(words)))
 
     def _stem(self, role: Role) -> str:
         return self.activation if role == "value" else f"{self.activation} {role}"
 
-    def _own(self, word: str) -> str:
+    def own(self, word: str) -> str:
         return f"{self.activation} {word} {self.binding.label}".rstrip()
 
 

@@ -11,6 +11,7 @@ from scratchgen.compiler.dense import Dense
 from scratchgen.compiler.names import UNBOUND, Binding, Learnt, Names, Renamed
 from scratchgen.compiler.vectors.candidates import OUTPUT, Form, from_output, primitives
 from scratchgen.compiler.vectors.guards import Guards
+from scratchgen.compiler.vectors.holding import held_statements
 from scratchgen.compiler.vectors.lower import Result, Take, statements
 from scratchgen.compiler.vectors.record import ListRecord, ListRole, list_comment, roles_of
 from scratchgen.compiler.vectors.rows import Count, Items, Row, Slice, halved
@@ -117,29 +118,29 @@ class VectorBlocks(ListBlocks):
     is_plain: bool = False  # with only the loops that do one item a turn, for reading
 
     def scripts(self, binding: Binding = UNBOUND, *, on_stage: bool = False) -> list[Script]:
-        return [self.script(each, Guards(each, not on_stage)) for each in self.records(binding)]
+        records = self.records(binding)
+        groups = [self.with_helpers(each, Guards(each, not on_stage)) for each in records]
+        return [group[0] for group in groups] + [each for group in groups for each in group[1:]]
 
     def with_names(self, renamed: Renamed) -> VectorBlocks:
         return replace(self, renamed=renamed)
 
     def list_scripts(self, binding: Binding = UNBOUND) -> list[Script]:
         """`forward` and `backward`, for generated callers, whose lists always fit."""
-        return [self.script(each, None) for each in self.records(binding)[:2]]
+        return [self.with_helpers(each, None)[0] for each in self.records(binding)[:2]]
 
-    def script(self, record: ListRecord, guards: Guards | None) -> Script:
+    def with_helpers(self, record: ListRecord, guards: Guards | None) -> list[Script]:
+        """One block, and then the helpers that it calls. Without `guards` it has none."""
         if record.role == "learn":
-            return learn_script(record)
+            return [learn_script(record)]
         names, is_forward = record.names, record.role == "forward"
         given = names.input if is_forward else names.output_gradient
         kept = names.kept_input if is_forward else names.kept_gradient
         keeping = () if kept == given else loops.copy(kept, given, names.turns)
         form = self.forward_form if is_forward else self.backward_form
-        body = (
-            guards.before() if guards else (),
-            keeping,
-            on_lists(record, form, guards, is_plain=self.is_plain),
-        )
-        return define(record.signature, body, comment=list_comment(record))
+        work, helpers = on_lists(record, form, guards, is_plain=self.is_plain)
+        body = guards.before() if guards else (), keeping, work
+        return [define(record.signature, body, comment=list_comment(record)), *helpers]
 
     def forward(self, row: Row, take: Take) -> Stack:
         """Statements that hand each item of the result to `take`, wherever the row is kept."""
@@ -157,8 +158,9 @@ class VectorBlocks(ListBlocks):
 
 def on_lists(
     record: ListRecord, form: Form, guards: Guards | None = None, *, is_plain: bool = False
-) -> Stack:
-    """All that a form computes, from the record's lists into its lists, a row at a time."""
+) -> tuple[Stack, list[Script]]:
+    """All that a form computes, from the record's lists into its lists, a row at a time, and the
+    helper blocks that this calls."""
     function, names = record.function, record.names
     assert isinstance(function, VectorFunction)
     source, size = names.kept_input, function.size
@@ -201,21 +203,23 @@ def on_lists(
     elif main in form.results:
         fills = None if size else written
         results += _results(function, form, main, lambda value, _: written.add(value), fills)
-    is_tuned = guards is not None and record.role == "forward"
-    body = statements(results, replace(row, is_tuned=is_tuned), names, is_fast=form.is_fast)
-    if is_plain or (guards and loops.count_blocks(body) > _MOST_FOR_TURBOWARP):
+    fast = replace(row, is_tuned=guards is not None and record.role == "forward" and not is_plain)
+    held = held_statements(results, fast, names, is_fast=form.is_fast) if fast.is_tuned else None
+    body, helpers = held or (statements(results, fast, names, is_fast=form.is_fast), [])
+    if is_plain or helpers or (guards and loops.count_blocks(body) > _MOST_FOR_TURBOWARP):
         plain = statements(results, replace(row, unroll=False), names, is_fast=form.is_fast)
         body = plain if is_plain else stack(if_else(loops.IS_COMPILED, plain, body))
     if not size:
-        return body
+        return body, helpers
     left = names.variable("row count")
-    return stack(
+    each_row = stack(
         written.clear() if isinstance(written, List) else written.set(0),
         (counter.set(0) for counter in counters),
         left.set(rows),
         repeat(left, body, (counter.change(step) for counter, step in counters.items())),
         [written.set(written / left)] if isinstance(written, Variable) else (),
     )
+    return each_row, helpers
 
 
 def learn_script(record: ListRecord) -> Script:

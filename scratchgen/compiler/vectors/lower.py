@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -73,10 +73,10 @@ def statements(results: Sequence[Result], row: Row, names: Names, *, is_fast: bo
     if not isinstance(row.gradient, Expression | Slice | Sequence):
         seed: dict[Node, Node] = {LOSS_GRADIENT: Number(row.gradient or 1)}
         results = _changed(results, lambda formula: substitute(formula, seed))
-    return _Passes(row, names, is_fast, {}).of(results, _MOST_HOPES)
+    return Passes(row, names, is_fast, {}).of(results, _MOST_HOPES)
 
 
-class _Passes:
+class Passes:
     def __init__(self, row: Row, names: Names, is_fast: bool, known: dict[Node, Count]) -> None:
         self._row = row
         self._names = names
@@ -95,47 +95,48 @@ class _Passes:
         shifts = [n for n in walk(*(each.formula for each in results)) if is_op(n, "shift")]
         if not (shifts and hopes):
             return stack(map(self._result, _changed(results, self._final)))
-        scale, length = shifts[0].children
-        summed = self._final(op("sum", op("exp", scale), length))
+        summed = self._hoped_sum(shifts[0])
         before, found = self._number(summed), expression(self._known[summed])
         unshifted = _changed(results, lambda formula: substitute(formula, {shifts[0]: ZERO}))
-        usual, rare = (
-            _Passes(row, self._names, self._is_fast, self._known)
-            for row in (self._row, replace(self._row, unroll=False, is_tuned=False))
-        )
-        is_in_range = (found > _SMALLEST_SUM) & (found < _LARGEST_SUM)
-        return stack(
-            before, if_else(is_in_range, usual.of(unshifted, hopes - 1), rare.of(results, 0))
-        )
+        usual = Passes(self._row, self._names, self._is_fast, self._known).of(unshifted, hopes - 1)
+        return stack(before, if_else(is_in_range(found), usual, self._plain().of(results, 0)))
+
+    def _hoped_sum(self, shift: Node) -> Node:
+        scale, length = shift.children
+        return self._final(op("sum", op("exp", scale), length))
+
+    def _plain(self) -> Passes:
+        """For what seldom runs, and so should be short."""
+        row = replace(self._row, unroll=False, is_tuned=False)
+        return Passes(row, self._names, self._is_fast, self._known)
 
     def _final(self, formula: Node) -> Node:
         return tidied(formula) if self._is_fast else formula
 
     def _result(self, result: Result) -> Stack:
         if result.length is None:
-            before = stack(map(self._number, _numbers_in(result.formula, whole=False)))
+            before = stack(map(self._number, numbers_in(result.formula, whole=False)))
             return stack(before, self._taken(result.formula, None, result.take, 1))
-        before = stack(map(self._number, (result.length, *_numbers_in(result.formula))))
-        count = self._known[result.length]
-
-        def one(index: Index) -> Stack:
-            position = index(count if result.is_second_half else 0)
-            return self._taken(result.formula, index, result.take, position)
-
-        def visit(some: list[Index]) -> Stack:
-            return stack(map(one, some))
-
+        before = stack(map(self._number, (result.length, *numbers_in(result.formula))))
+        count, visit = self._known[result.length], self._giving(result)
         if result.fills and self._row.unroll and result.length is LENGTH:
             filling = loops.fill(
                 result.fills,
                 expression(count),
                 self._names.turns,
-                lambda at: one(lambda start: plus(at, start)),
+                lambda at: visit([lambda start: plus(at, start)]),
                 head=rows.head(count, visit) if self._row.is_tuned else (),
             )
             return stack(before, filling)
         emptying = result.fills.clear() if result.fills and not result.is_second_half else ()
         return stack(before, emptying, self._each(count, visit))
+
+    def _giving(self, result: Result) -> Visit:
+        assert result.length
+        skipped = self._known[result.length] if result.is_second_half else 0
+        return lambda some: stack(
+            self._taken(result.formula, index, result.take, index(skipped)) for index in some
+        )
 
     def _each(self, count: Count, visit: Visit) -> Stack:
         if self._is_written_out(count, visit):
@@ -158,13 +159,13 @@ class _Passes:
                 return ()
             return stack(self._keep(node, "number").set(given))
         if not (isinstance(node, Op) and node.name in REDUCTIONS):
-            before = stack(map(self._number, _numbers_in(node, whole=False)))
+            before = stack(map(self._number, numbers_in(node, whole=False)))
             form, inputs = self._with_inputs(node, None)
             return stack(
                 before, lower(form, inputs, self._keep(node, "number").set, self._names, FAST)
             )
         u, *others = node.arguments
-        before = stack(map(self._number, (*others, *_numbers_in(u))))
+        before = stack(map(self._number, (*others, *numbers_in(u))))
         kept, count = self._keep(node, node.name), self._known[others[-1]]
         if node.name == "sum":
             return stack(before, self._tuned_sum(node, kept) or self._sum(u, count, kept))
@@ -221,10 +222,8 @@ class _Passes:
             return ()
         term, length = node.children
         count, plain = self._known[length], self._adding(term, kept)
-        match term:
-            case Op("*", (Op("-", (u, centre)) as a, b)) if a is b and not centre.is_vector:
-                if (summed := op("sum", u, length)) in self._known:
-                    return self._spread(node, centre, summed, kept)
+        if (spread := spread_of(term)) and (summed := op("sum", spread[0], length)) in self._known:
+            return self._spread(node, spread[1], summed, kept)
         if not (is_op(term, "*") and term.children[0] is term.children[1]):
             is_long = not isinstance(count, int)
             return stack(kept.set(0), rows.headed_loop(count, plain, plain, self._names)) * is_long
@@ -266,6 +265,13 @@ class _Passes:
 
         return stack(with_takers(self._lowered(formula, index, _TAKEN.set, FAST, exactly)))
 
+    def _expression(self, formula: Node, index: Index) -> Expression | None:
+        """For an item that need not be made a number, unless it takes statements."""
+        match self._lowered(formula, index, _TAKEN.set, _IN_A_SUM):
+            case [Block("data_setvariableto", {"VALUE": value})]:
+                return value
+        return None
+
     def _lowered(
         self,
         formula: Node,
@@ -285,13 +291,13 @@ class _Passes:
         """The formula in plain names, and where each of those is."""
         names: dict[Node, Node] = {}
         inputs: dict[Node, Expression] = {}
-        pending = [formula]
+        pending, known = [formula], self._known_at(index)
         while pending:
             node = pending.pop()
             if node in names:
                 continue
-            if node in self._known:
-                value = self._known[node]
+            if node in known:
+                value = known[node]
             elif isinstance(node, Vector) or is_op(node, *HALVES):
                 assert index
                 value = self._read(node, index)
@@ -302,6 +308,9 @@ class _Passes:
             names[node] = Number(value) if isinstance(value, int) else kind(f"input {len(names)}")
             inputs[names[node]] = expression(value)
         return substitute(formula, names), inputs
+
+    def _known_at(self, index: Index | None) -> Mapping[Node, Count]:
+        return self._known
 
     def _read(self, node: Node, index: Index) -> Count:
         skipped = self._known[HALF_LENGTH] if is_op(node, "second_half") else 0
@@ -319,6 +328,18 @@ class _Passes:
         return items[at - 1]
 
 
+def is_in_range(unshifted_sum: Expression) -> Expression:
+    return (unshifted_sum > _SMALLEST_SUM) & (unshifted_sum < _LARGEST_SUM)
+
+
+def spread_of(term: Node) -> tuple[Node, Node] | None:
+    """The vector and the number in (u - centre)²."""
+    match term:
+        case Op("*", (Op("-", (u, centre)) as a, b)) if a is b and not centre.is_vector:
+            return u, centre
+    return None
+
+
 def _setter(variable: Variable) -> Take:
     return lambda value, _: variable.set(value)
 
@@ -327,7 +348,7 @@ def _changed(results: Sequence[Result], change: Callable[[Node], Node]) -> list[
     return [replace(each, formula=simplify(change(each.formula))) for each in results]
 
 
-def _numbers_in(formula: Node, *, whole: bool = True) -> list[Node]:
+def numbers_in(formula: Node, *, whole: bool = True) -> list[Node]:
     """What must be ready before a stretch is computed: each largest part that is the same for all
     items or, without `whole`, just the names and reductions."""
     found: dict[Node, None] = {}

@@ -6,12 +6,13 @@ from typing import TypeAlias
 
 from scratchgen.compiler.loops import count_blocks, items_a_turn
 from scratchgen.compiler.names import Names
-from scratchgen.scratch.builder import if_, mathop, repeat
-from scratchgen.scratch.tree import Block, Expression, List, Stack, Variable, stack, walk
+from scratchgen.scratch.builder import if_, if_else, mathop, repeat
+from scratchgen.scratch.tree import Expression, List, Stack, Variable, stack, walk
 
 Count: TypeAlias = int | Expression
 _MOST_BLOCKS_WRITTEN_OUT, _MOST_WHEN_TUNED = 400, 900  # in one pass
-_HEAD = 64  # items
+SHORT, _GROUP = 32, 4  # items
+_HEAD = SHORT - _GROUP
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ Visit: TypeAlias = Callable[[list[Index]], Stack]  # the statements for some ite
 
 
 def plus(first: Count, second: Count) -> Count:
+    if isinstance(second, int) and second < 0:
+        return first - -second
     return first if second == 0 else second if first == 0 else first + second
 
 
@@ -64,24 +67,37 @@ def is_short(count: Count, visit: Visit, *, is_tuned: bool) -> bool:
     return isinstance(count, int) and count * count_blocks(visit(written_out(1))) <= most
 
 
-def head(count: Count, visit: Visit, *after: Block) -> Stack:
-    """The first items of a list of any length, if it has them, by indexes that cost nothing."""
+def head(count: Count, visit: Visit, done: Variable | None = None) -> Stack:
+    """The first items of a list of any length, four at a time, by indexes that cost nothing."""
     if isinstance(count, int) or not is_short(_HEAD, visit, is_tuned=True):
         return ()
-    return stack(if_(count > _HEAD - 1, visit(written_out(_HEAD)), after))
+    items, body = written_out(_HEAD), stack([done.set(_HEAD)] if done else ())
+    for first in reversed(range(0, _HEAD, _GROUP)):
+        has_them, group = count > first + _GROUP - 1, [visit(items[first : first + _GROUP]), body]
+        body = stack(if_else(has_them, group, done.set(first)) if done else if_(has_them, group))
+    return body
+
+
+def short_loop(count: Expression, visit: Visit, names: Names) -> Stack:
+    """For fewer than `SHORT` items."""
+    at = names.variable("index 1")
+    others = repeat(count % _GROUP, at.change(1), visit([lambda start: plus(start, at)]))
+    start = head(count, visit, at)
+    return stack(start, others) if start else loop(count, visit, names, unroll=False)
 
 
 def headed_loop(count: Count, first: Visit, rest: Visit, names: Names) -> Stack:
     """A `head`, and then a `loop` for the other items."""
     done = names.variable("items done")
-    if not (start := head(count, first, done.set(_HEAD))):
+    if not (start := head(count, first, done)):
         return loop(count, rest, names, unroll=True)
 
     def later(index: Index) -> Index:
         return lambda start: index(plus(done, start))
 
-    others = loop(count - done, lambda some: rest([*map(later, some)]), names, unroll=True)
-    return stack(done.set(0), start, others)
+    return stack(
+        start, loop(count - done, lambda some: rest([*map(later, some)]), names, unroll=True)
+    )
 
 
 def loop(count: Count, visit: Visit, names: Names, *, unroll: bool) -> Stack:

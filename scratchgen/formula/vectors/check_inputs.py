@@ -28,7 +28,7 @@ Numbers: TypeAlias = Mapping[str, Sequence[float]]  # by name; a number is a lis
 
 _STEP = 2.0**-80
 _LONG = 37  # two turns of an unrolled loop, and leftovers
-_LONGER = 85  # also with the first 64 items written out
+_LONGER = 95  # two runs that a helper block holds, and the most items that can come before them
 _DIFFERENT_ITEMS = 61  # longer lists repeat these, which saves working each one out
 _LARGE = 2000  # numbers; with more in a row, only the most telling trials are made
 _HUGE = 1e150  # a true value past this may not survive being multiplied

@@ -3,6 +3,7 @@
 import math
 import random
 
+import numpy as np
 import pytest
 
 from scratchgen import Activation, VectorFunction, build, compile_archive, vector_function_names
@@ -79,13 +80,31 @@ def test_results_and_gradients_are_pytorchs(vm):
 
 
 @pytest.mark.parametrize(
-    ("name", "size"), [("softmax", 1), ("layernorm", 5), ("swiglu", 150), ("cross_entropy", 10)]
+    ("name", "size"),
+    [("softmax", 1), ("softmax", 67), ("layernorm", 43), ("swiglu", 150), ("cross_entropy", 10)],
 )
 def test_rows(vm, name, size):
     function, chance = lookup.vector_function(f"{name}(size={size})"), random.Random(size)
     with vm.load(compile_archive(function, sprite=True).to_bytes()) as project:
         for rows, scores in ((1, ()), (7, ()), (3, SCORES[0])):
             compare(project, function, references()[name], size * rows, chance, *scores)
+
+
+@pytest.mark.parametrize("size", [None, 83])
+def test_a_sum_and_a_result_that_share_the_items_they_read(vm, size):
+    """Every number of items before the whole runs, with a second list and a second sum."""
+    formula = "(v - y) * mean(|v - mean(v)|) / (1 + sum(v * y)^2)"
+    function = lookup.vector_function(f"f(v[], y[]) = {formula}")
+    function, chance = function.with_size(size) if size else function, random.Random(0)
+    with vm.load(compile_archive(function, sprite=True).to_bytes()) as project:
+        for length in [2 * size] if size else range(1, 70):
+            v, y = ([chance.gauss(0, 0.3) for _ in range(length)] for _ in "vy")
+            project.set_list("f input", v)
+            project.set_list("f y", y)
+            project.call("f forward")
+            v, y = (np.reshape(each, (-1, size or length)).T for each in (v, y))
+            true = (v - y) * abs(v - v.mean(0)).mean(0) / (1 + (v * y).sum(0) ** 2)
+            assert project.get_list("f output") == near(true.T.flat)
 
 
 def test_the_loops_that_turbowarp_takes(turbowarp):
