@@ -17,32 +17,42 @@ hold several samples end to end. An input that is not a whole number of samples 
 
 Each block costs about the same in the official VM, and an argument a little less than a variable.
 So a helper block is handed a run of one factor's numbers as arguments, and loops over the other's.
+An index that is a plain number costs nothing, so a small layer has blocks for each of its weights.
 """
 
 import math
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from scratchgen.compiler.loops import total
+from scratchgen.compiler.loops import IS_COMPILED, MOST_BLOCKS_FOR_TURBOWARP, count_blocks, total
 from scratchgen.compiler.names import UNBOUND, Binding, Names
 from scratchgen.scratch.builder import argument, define, if_, if_else, mathop, repeat, signature
 from scratchgen.scratch.tree import (
     Expression,
     List,
+    Literal,
     Operand,
     Script,
     Signature,
     Statements,
     Variable,
+    stack,
 )
 from scratchgen.support.errors import InputError
 
 MOST_WEIGHTS = 200_000  # the items that a Scratch list holds
-_WEIGHTS_A_TURN, _UPDATED_RUN = 8, 32
+_WEIGHTS_A_TURN = 8
+_RUN_IN_TURBOWARP = 8
+_RUNS_WRITTEN_OUT = 2.5  # more would be faster still, but slow for the editor to draw
+_FEWEST_ROWS, _MOST_ROWS = 4, 16  # that one call updates, if it updates several
+
+_Amount = Callable[[Expression], Expression]  # what a row moves by, given its gradient's place
 
 
 def after(first: Expression, distance: int) -> Expression:
+    if isinstance(first, Literal) and not isinstance(first.value, str):
+        return Literal(first.value + distance)
     return first + distance if distance else first
 
 
@@ -58,6 +68,7 @@ class Dense:
     # For layers with no bias that take turns at the blocks of a batch: how many have their weights
     # end to end, and whose turn it is, from 0. Their backward passes must come in that order.
     stack: tuple[int, Variable] | None = None
+    helpers: str = ""  # a word in the names of its helper blocks
 
     def __post_init__(self) -> None:
         if min(self.inputs, self.outputs) < 1:
@@ -129,12 +140,20 @@ class Dense:
             gradient_of(items).name: [0] * size for items, size in self.parameters.items()
         }
 
-    def scripts(self) -> list[Script]:
-        """The five blocks of the table above, in its order, and then their helpers."""
+    def scripts(self, *, is_plain: bool = False) -> list[Script]:
+        """The five blocks of the table above, in its order, and then their helpers.
+
+        TurboWarp takes a second to speed up a long block, so it gets plain ones, with short runs.
+        """
+        groups = replace(self, run=min(self.run, _RUN_IN_TURBOWARP), helpers="short")._groups()
+        if not is_plain:
+            groups = [*map(_either, groups, self._groups())]
+        return [group[0] for group in groups] + [each for group in groups for each in group[1:]]
+
+    def _groups(self) -> list[list[Script]]:
         backward = self._outer_product(self.backward, gradient_of, self.pass_back())
         update = self._outer_product(self.update, lambda items: items, (), 0 - argument("rate"))
-        groups = self.forward_scripts(), backward, [self._learn()], self.pass_back_scripts(), update
-        return [group[0] for group in groups] + [each for group in groups for each in group[1:]]
+        return [self.forward_scripts(), backward, [self._learn()], self.pass_back_scripts(), update]
 
     def forward_scripts(self) -> list[Script]:
         names, bias = self.names, self.bias if self.has_bias else None
@@ -234,27 +253,38 @@ class Dense:
         """`across` and `down` are a sample's length in each list, and its stride in the weights."""
         (length, stride), (results, step) = across, down
         size = self._run_size(length)
-        unit = self._variable("unit")
+        unit, at = self._variable("unit"), self._at
         words = block.proccode.removeprefix(self.name).removesuffix(self.binding.label).strip()
-        store: Statements
-        loop: Statements
-        if size == length:
-            helper, held = self._helper(f"{words} with", size)
-            sums = total(x * self.weights.item(after(self._at, n * stride)) for n, x in held)
-            number = self._at if step == 1 else self._at / step + 1  # `item` drops the fraction
-            store = target.add(sums + bias.item(number) if bias else sums)
-            loop = self._at.set(self._weight(1))
-            each_sample = self._each_run(source, length, helper)
-        else:
-            helper, held = self._helper(f"{words} with", size, "start")
-            sums = total(x * self.weights.item(after(self._at, n * stride)) for n, x in held)
-            store = [unit.change(1), _increase(target, unit, sums)]
-            loop = [self._at.set(argument("start")), unit.set(target.length() - results)]
+        helper, held = self._helper(f"{words} with", size, *["start"] * (size < length))
+
+        def sums(first: Expression, row: int = 0) -> Expression:
+            return total(
+                x * self.weights.item(after(first, row * step + n * stride)) for n, x in held
+            )
+
+        def results_from(first: Expression, count: int) -> Iterator[Statements]:
+            for row in range(count):
+                # `item` drops the fraction
+                number = after(first, row) if step == 1 or first != at else at / step + (row + 1)
+                yield target.add(sums(first, row) + bias.item(number) if bias else sums(first, row))
+
+        each_sample = self._each_run(source, length, helper, stride if size < length else None)
+        body: Statements
+        if size < length:
+            store = unit.change(1), _increase(target, unit, sums(at)), at.change(step)
+            first = at.set(argument("start")), unit.set(target.length() - results)
+            body = [first, repeat(results, store)]
             start = target.add(bias.item(target.length() % results + 1) if bias else 0)
-            each_sample = [repeat(results, start), self._each_run(source, length, helper, stride)]
+            each_sample = [repeat(results, start), each_sample]
+        elif self._is_small:
+            body = results_from(Literal(1), results)
+        else:
+            rows = max(1, min(self.run * 3 // 8 // length, _MOST_ROWS // 2))
+            turns = repeat(results // rows, results_from(at, rows), at.change(rows * step))
+            body = [at.set(self._weight(1)), turns, results_from(at, results % rows)]
         return [
             define(block, target.clear(), self._each_sample(source, length, each_sample)),
-            define(helper, loop, repeat(results, store, self._at.change(step))),
+            define(helper, body),
         ]
 
     def _outer_product(
@@ -268,13 +298,59 @@ class Dense:
 
         Here each index is read twice, so it is the index that the helper takes as an argument.
         """
-        names, size = self.names, self._run_size(self.inputs, _UPDATED_RUN)
+        names, place = self.names, self._variable("place")
+
+        def amount(unit: Expression) -> Expression:
+            gradient = names.output_gradient.item(unit)
+            return gradient if factor is None else gradient * factor
+
+        is_narrow = self.inputs * _FEWEST_ROWS <= self.run
+        kernel = self._several_rows if is_narrow or self._is_small else self._runs_of_a_row
+        sample, helper = kernel("backward" if factor is None else "update", target_of, amount)
+        given = names.output_gradient.length() * self.inputs
+        fits = (names.input.length() * self.outputs).equals(given)
+        samples = self._each_sample(names.input, self.inputs, [sample, place.change(self.outputs)])
+        return [define(block, first, place.set(0), if_(fits, samples)), helper]
+
+    def _several_rows(
+        self, word: str, target_of: Callable[[List], List], amount_of: _Amount
+    ) -> tuple[Statements, Script]:
+        """For one sample. The last call may go past the lists' ends, which changes nothing."""
+        inputs, (unit, place) = self.inputs, map(self._variable, ("unit", "place"))
+        most = self.outputs if self._is_small else min(self.run // inputs, _MOST_ROWS)
+        calls = math.ceil(self.outputs / most)
+        rows, leading = math.ceil(self.outputs / calls), ["item", "row"] * (calls > 1)
+        helper, held = self._helper(f"{word} rows", inputs + rows, *leading)
+        item, row = map(argument, leading) if leading else (Literal(1), Literal(1))
+
+        def one_row(number: int, amount: Expression) -> Statements:
+            weights = (
+                _increase(target_of(self.weights), after(item, number * inputs + n), amount * x)
+                for n, x in held[:inputs]
+            )
+            bias = [_increase(target_of(self.bias), after(row, number), amount)] * self.has_bias
+            return if_(~amount.equals(0), weights, bias)
+
+        numbers = [self.names.input.item(after(self._from, n)) for n in range(inputs)]
+        amounts = (amount_of((unit if leading else place) + n) for n in range(1, rows + 1))
+        body: Statements
+        if leading:
+            call = helper((unit - place) * inputs + 1, unit - place + 1, *numbers, *amounts)
+            body = [unit.set(place), repeat(calls, call, unit.change(rows))]
+        else:
+            body = helper(*numbers, *amounts)
+        script = define(helper, (one_row(n - inputs, amount) for n, amount in held[inputs:]))
+        return [body, self._from.change(inputs)], script
+
+    def _runs_of_a_row(
+        self, word: str, target_of: Callable[[List], List], amount_of: _Amount
+    ) -> tuple[Statements, Script]:
+        """For one sample. A run of its inputs waits in a list, to be read by plain numbers."""
+        names, size = self.names, self._run_size(self.inputs)
         unit, place, start = map(self._variable, ("unit", "place", "start"))
         run = List(self._variable("run of inputs").name)
-        words = "backward row" if factor is None else "update row"
-        helper = signature(f"{self._own(words)} %s by %s", "item", "amount")
-        gradient = names.output_gradient.item(unit)
-        amount = gradient if factor is None else gradient * factor
+        helper = signature(f"{self._helper_name(f'{word} row')} %s by %s", "item", "amount")
+        gradient, amount = names.output_gradient.item(unit), amount_of(unit)
         bias = [_increase(target_of(self.bias), unit - place, amount)] * self.has_bias
 
         def each_output(*body: Statements) -> Statements:
@@ -298,20 +374,9 @@ class Dense:
         if size < self.inputs:
             whole = repeat(full, one_run(size), start.change(size))
             runs = [whole, one_run(left) if left else (), each_output(bias) if bias else ()]
-        sample: Statements = [start.set(1), runs, place.change(self.outputs)]
-        given = names.output_gradient.length() * self.inputs
-        fits = (names.input.length() * self.outputs).equals(given)
         weights, at, times = target_of(self.weights), argument("item"), argument("amount")
         steps = (_increase(weights, after(at, n), times * run.item(n + 1)) for n in range(size))
-        return [
-            define(
-                block,
-                first,
-                place.set(0),
-                if_(fits, self._each_sample(names.input, self.inputs, sample)),
-            ),
-            define(helper, steps),
-        ]
+        return [start.set(1), runs], define(helper, steps)
 
     def _learn(self) -> Script:
         def step(items: List) -> Statements:
@@ -352,9 +417,9 @@ class Dense:
         runs = repeat(full, call(size), start.change(size * stride))
         return [start.set(self._weight(1)), runs, call(left) if left else ()]
 
-    def _run_size(self, length: int, most: int | None = None) -> int:
+    def _run_size(self, length: int) -> int:
         """One that divides the length if that is nearly as long: else the last run is padded."""
-        runs = math.ceil(length / min(most or self.run, self.run))
+        runs = math.ceil(length / self.run)
         even = (count for count in range(runs, runs * 3 // 2 + 1) if length % count == 0)
         return math.ceil(length / next(even, runs))
 
@@ -362,8 +427,19 @@ class Dense:
         self, words: str, size: int, *leading: str
     ) -> tuple[Signature, list[tuple[int, Expression]]]:
         held = [str(n + 1) for n in range(size)]  # the VM finds these names fastest
-        helper = signature(self._own(words) + " %s" * (len(leading) + size), *leading, *held)
+        helper = signature(
+            self._helper_name(words) + " %s" * (len(leading) + size), *leading, *held
+        )
         return helper, list(enumerate(map(argument, held)))
+
+    def _helper_name(self, words: str) -> str:
+        return self._own(f"{self.helpers} {words}".lstrip())
+
+    @property
+    def _is_small(self) -> bool:
+        """Whether each weight can have blocks of its own."""
+        is_one_run = max(self.inputs, self.outputs) <= self.run and not self.stack
+        return is_one_run and self.inputs * self.outputs <= self.run * _RUNS_WRITTEN_OUT
 
     def _weight(self, number: int) -> Operand:
         """Where one of this layer's weights is."""
@@ -386,6 +462,14 @@ class Dense:
     @property
     def _turns(self) -> Variable:
         return self._variable("turn count")
+
+
+def _either(plain: list[Script], fast: list[Script]) -> list[Script]:
+    """One block with both bodies, and the helpers of each, unless the fast one is short too."""
+    if count_blocks(stack(each.body for each in fast)) <= MOST_BLOCKS_FOR_TURBOWARP or not fast[1:]:
+        return fast
+    body = stack(if_else(IS_COMPILED, plain[0].body, fast[0].body))
+    return [replace(fast[0], body=body), *fast[1:], *plain[1:]]
 
 
 def gradient_of(items: List) -> List:

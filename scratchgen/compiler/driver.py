@@ -46,7 +46,7 @@ def blocks_text(activation: Function, *, lists: bool = False) -> str:
         return scratchblocks(compiled(activation, lists=lists).scripts())
     if isinstance(activation, VectorFunction):
         return scratchblocks(replace(compiled_vector(activation), is_plain=not lists).scripts())
-    return scratchblocks(compiled_function(activation).scripts())
+    return scratchblocks(DenseBlocks(activation, is_plain=not lists).scripts())
 
 
 def compile_all(activations: Iterable[Activation], *, lists: bool = True) -> list[Blocks]:

@@ -8,6 +8,8 @@ from scratchgen.scratch.tree import Block, Expression, List, Stack, Variable, bl
 # A longer turn no longer fits the processor's caches, and is slower again. It also fills the file.
 _MOST_ITEMS_A_TURN = 16
 _MOST_BLOCKS_A_TURN = 200
+# TurboWarp's JavaScript for a longer block is optimised late or never, so it gets plain loops.
+MOST_BLOCKS_FOR_TURBOWARP = 150
 
 # To Scratch this is an argument that nobody passes, and so false. TurboWarp makes it true.
 IS_COMPILED = block("argument_reporter_boolean", "is compiled?")

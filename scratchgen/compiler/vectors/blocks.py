@@ -32,9 +32,6 @@ from scratchgen.scratch.tree import (
     stack,
 )
 
-# TurboWarp's JavaScript for a longer block is too long to be optimised, so it gets plain loops.
-_MOST_FOR_TURBOWARP = 150
-
 
 class ListBlocks(ABC):
     """What `build` and `add` need. `compiled_function` makes checked ones."""
@@ -91,9 +88,10 @@ class ListBlocks(ABC):
 class DenseBlocks(ListBlocks):
     function: DenseLayer
     renamed: Renamed = ()
+    is_plain: bool = False  # with only the short loops, for reading
 
     def scripts(self, binding: Binding = UNBOUND, *, on_stage: bool = False) -> list[Script]:
-        scripts = self._kernel(binding).scripts()
+        scripts = self._kernel(binding).scripts(is_plain=self.is_plain)
         for number, record in enumerate(self.records(binding)):
             guards = () if record.role == "learn" else Guards(record, not on_stage).before()
             body = stack(guards, scripts[number].body)
@@ -206,7 +204,11 @@ def on_lists(
     fast = replace(row, is_tuned=guards is not None and record.role == "forward" and not is_plain)
     held = held_statements(results, fast, names, is_fast=form.is_fast) if fast.is_tuned else None
     body, helpers = held or (statements(results, fast, names, is_fast=form.is_fast), [])
-    if is_plain or helpers or (guards and loops.count_blocks(body) > _MOST_FOR_TURBOWARP):
+    if (
+        is_plain
+        or helpers
+        or (guards and loops.count_blocks(body) > loops.MOST_BLOCKS_FOR_TURBOWARP)
+    ):
         plain = statements(results, replace(row, unroll=False), names, is_fast=form.is_fast)
         body = plain if is_plain else stack(if_else(loops.IS_COMPILED, plain, body))
     if not size:
