@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import click
 
@@ -27,7 +28,13 @@ from tests.judges.turbowarp import open_turbowarp
 
 SHAPES = ((784, 8), (64, 32), (32, 10), (100, 100), (12, 12))  # inputs and outputs
 STEP, RATE = signature("forward and update"), 1e-6
-WARM_UP_ROUNDS = 20
+COLD_ROUNDS, WARM_UP_ROUNDS = 5, 20
+
+
+class Speed(NamedTuple):
+    warm: float  # as a multiple of the fastest rival's
+    cold: float  # in about the first tenth of a second
+    milliseconds: float
 
 
 def by_hand(inputs: int, outputs: int) -> Script:
@@ -59,8 +66,8 @@ def by_hand(inputs: int, outputs: int) -> Script:
     )
 
 
-def dense(player: Player, inputs: int, outputs: int, rounds: int) -> tuple[float, float]:
-    """Our speed as a multiple of the hand-built loops', and our seconds. No gradient is 0."""
+def dense(player: Player, inputs: int, outputs: int, rounds: int) -> Speed:
+    """Beside the hand-built loops. No gradient is 0."""
     blocks = compiled_function(lookup.function(f"dense(inputs={inputs}, outputs={outputs})"))
     draw = random.Random(inputs)
     lists = blocks.first_lists() | {
@@ -76,11 +83,10 @@ def dense(player: Player, inputs: int, outputs: int, rounds: int) -> tuple[float
         for name in ("dense output", "dense weights", "dense bias"):
             require_same(ours.get_list(name), theirs.get_list(name), 1e-12)
         jobs = [Job(each, STEP.proccode) for each in (ours, theirs)]
-        our_times, their_times = warm_times(player, jobs, rounds)
-    return ratio(their_times, our_times), median(our_times)
+        return speed(player, jobs, rounds)
 
 
-def whole_classifier(player: Player, rounds: int) -> tuple[float, float]:
+def whole_classifier(player: Player, rounds: int) -> Speed:
     """64-32-10 with ReLU, from one example to its chances, beside cattorch's faster setting."""
     draw = random.Random(0)
     rows = [Row(tuple(draw.gauss(0, 1) for _ in range(64)), n % 10 + 1) for n in range(50)]
@@ -99,10 +105,10 @@ def whole_classifier(player: Player, rounds: int) -> tuple[float, float]:
         for rival in rivals:
             rival.set_list("input", rows[0].values)
         jobs = [Job(ours, "answer for each example"), *(Job(r, "cattorch forward") for r in rivals)]
-        our_times, *their_times = warm_times(player, jobs, rounds)
+        found = speed(player, jobs, rounds)
         for rival in rivals:  # its weights are single precision
             require_same(ours.get_list("chances"), rival.get_list("output"), 1e-5)
-    return min(ratio(times, our_times) for times in their_times), median(our_times)
+    return found
 
 
 def in_cattorch(learnt: list[list[Value]], unrolling: str) -> Path:
@@ -123,11 +129,17 @@ def in_cattorch(learnt: list[list[Value]], unrolling: str) -> Path:
     return cached("classifier", key, export) / "model.sprite3"
 
 
-def warm_times(player: Player, jobs: list[Job], rounds: int) -> list[list[float]]:
-    """A long block takes the JIT a while, and until then TurboWarp runs it many times slower."""
+def speed(player: Player, jobs: list[Job], rounds: int) -> Speed:
+    """Of the first job. TurboWarp runs a long block many times slower until the JIT is done."""
+    our_first, *their_first = player.time(jobs, rounds=COLD_ROUNDS, sample_seconds=0.01)
     if not isinstance(player, OfficialVM):
         player.time(jobs, rounds=WARM_UP_ROUNDS, sample_seconds=0.1)
-    return player.time(jobs, rounds=rounds, sample_seconds=0.05)
+    ours, *theirs = player.time(jobs, rounds=rounds, sample_seconds=0.05)
+    return Speed(
+        min(ratio(times, ours) for times in theirs),
+        min(ratio(times, our_first) for times in their_first),
+        median(ours) * 1000,
+    )
 
 
 def require_same(ours: Iterable[Value], theirs: Iterable[Value], tolerance: float) -> None:
@@ -144,19 +156,17 @@ def main(rounds: int, turbowarp: bool) -> None:
             open_turbowarp(running.enter_context(launch())) if turbowarp else OfficialVM()
         )
         layers = {f"{n} to {m}": dense(player, n, m, rounds) for n, m in SHAPES}
-        whole, seconds = whole_classifier(player, rounds)
+        whole = whole_classifier(player, rounds)
     print_table(
         "A dense layer, forward and update",
-        ("", "times the hand-built loops' speed", "our ms"),
-        [(shape, speed_up, seconds * 1000) for shape, (speed_up, seconds) in layers.items()],
+        ("", "times the hand-built loops' speed", "at first", "our ms"),
+        [(shape, *found) for shape, found in layers.items()],
     )
-    print_table(
-        "A 64-32-10 classifier", ("times cattorch's speed", "our ms"), [(whole, seconds * 1000)]
-    )
-    shape, (lowest, _) = min(layers.items(), key=lambda entry: entry[1])
+    print_table("A 64-32-10 classifier", ("times cattorch's speed", "at first", "our ms"), [whole])
+    shape, (lowest, *_) = min(layers.items(), key=lambda entry: entry[1])
     targets = [
         Target(f"hand-built dense layer, lowest ({shape})", lowest, 1 if turbowarp else 1.7),
-        Target("cattorch's classifier", whole, 1 if turbowarp else 2.2),
+        Target("cattorch's classifier", whole.warm, 1 if turbowarp else 2.2),
     ]
     sys.exit(report(targets))
 

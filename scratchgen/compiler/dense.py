@@ -43,7 +43,7 @@ from scratchgen.support.errors import InputError
 
 MOST_WEIGHTS = 200_000  # the items that a Scratch list holds
 _WEIGHTS_A_TURN = 8
-_RUN_IN_TURBOWARP = 8
+_RUN_IN_TURBOWARP = 12
 _RUNS_WRITTEN_OUT = 2.5  # more would be faster still, but slow for the editor to draw
 _FEWEST_ROWS, _MOST_ROWS = 4, 16  # that one call updates, if it updates several
 

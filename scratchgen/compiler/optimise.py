@@ -11,6 +11,7 @@ from itertools import chain, permutations
 from scratchgen.compiler.algebra import cheaper
 from scratchgen.compiler.costs import FAST
 from scratchgen.formula.nodes import (
+    COMPARISONS,
     CONDITIONS,
     ONE,
     ZERO,
@@ -33,7 +34,8 @@ def fast_forms(formula: Node) -> list[Node]:
     """Forms of the formula from the cheapest up. The last is the formula as it came."""
     if sum(1 for _ in walk(formula)) > _LARGEST:
         return [formula]
-    costs = {form: FAST.total(form) for form in _forms(formula, _MOST_SPLITS)}
+    starts = dict.fromkeys([formula, rewrite(formula, _mirrored)])
+    costs = {form: FAST.total(form) for each in starts for form in _forms(each, _MOST_SPLITS)}
     better = (form for form, cost in costs.items() if cost < costs[formula])
     return [*sorted(better, key=costs.__getitem__), formula]
 
@@ -70,6 +72,35 @@ def _divided_through(node: Node) -> Node:
             if not isinstance(u, Number) and isinstance(k := cheaper(multiple / u), Number):
                 return 1 / (a / u + k)
     return node
+
+
+def _mirrored(node: Node) -> Node:
+    """Choices at -c and c with the same piece outside are one on |u|, which reads u once."""
+    if not is_op(node, "if"):
+        return node
+    choices = [each for each in (node, *node.children[1:]) if is_op(each, "if")]
+    tests = [n for each in choices for n in walk(each.children[0]) if is_op(n, *COMPARISONS)]
+    if len(tests) != 2:
+        return node
+    (u, edge), (same, other) = (test.children for test in tests)
+    if not (u is same and isinstance(edge, Number) and edge.value and other is Number(-edge.value)):
+        return node
+    c = abs(edge.value)
+
+    def piece(value: float, choice: Node = node) -> Node | None:
+        if choice not in choices:
+            return choice
+        holds = simplify(substitute(choice.children[0], {u: Number(value)}))
+        if not isinstance(holds, Number):
+            return None
+        return piece(value, choice.children[1 if holds.value else 2])
+
+    below, low, inside, high, above = (piece(c * n) for n in range(-2, 3))
+    if not (inside and above and below is above and low is high):
+        return node
+    if high is inside:
+        return op("if", op(">", op("abs", u), c), above, inside)
+    return op("if", op("<", op("abs", u), c), inside, above) if high is above else node
 
 
 def _masked(node: Node) -> Iterator[Node]:

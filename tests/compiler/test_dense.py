@@ -56,7 +56,9 @@ def assert_learns(sprite, layer, samples):
         assert_close(sprite, f"{name} gradient", 0 * first[name])
 
 
-@pytest.mark.parametrize(("inputs", "outputs"), [(1, 1), (64, 10), (131, 67), (4096, 2), (2, 4096)])
+@pytest.mark.parametrize(
+    ("inputs", "outputs"), [(1, 1), (12, 12), (64, 10), (131, 67), (4096, 2), (2, 4096)]
+)
 def test_in_the_official_vm(vm, inputs, outputs):
     layer = Dense("dense", inputs, outputs)
     with vm.load(archive(layer, layer.scripts()).to_bytes()) as project:
@@ -67,7 +69,7 @@ sizes = st.integers(1, 13)
 
 
 @settings(max_examples=25)
-@given(sizes, sizes, st.integers(1, 9), st.booleans(), st.integers(1, 6))
+@given(sizes, sizes, st.integers(1, 9), st.booleans(), st.sampled_from([1, 2, 3, 5, 16]))
 def test_any_shape(inputs, outputs, samples, has_bias, run):
     layer = Dense("dense", inputs, outputs, Binding("a", input="mine"), has_bias, run=run)
     assert_learns(Player(archive(layer, layer.scripts())).target("Layer"), layer, samples)
@@ -76,6 +78,12 @@ def test_any_shape(inputs, outputs, samples, has_bias, run):
     one_pass(sprite, layer, 2)
     for name, expected in one_pass(sprite, layer, samples).items():
         assert_close(sprite, f"{name} gradient", expected)
+
+
+def test_the_short_blocks_that_turbowarp_takes(turbowarp):
+    layer = Dense("dense", 21, 19)
+    with turbowarp.load(archive(layer, layer.scripts()).to_bytes()) as project:
+        assert_learns(project, layer, 2)
 
 
 def test_lists_of_the_wrong_length_give_nothing_and_change_nothing():

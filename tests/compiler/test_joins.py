@@ -160,7 +160,7 @@ def test_check_tries_text_only_on_blocks_that_promise_to_take_it():
         if inner and inner["opcode"] == "operator_add":
             held[1] = inner["inputs"]["NUM1"][1]
     reports = check(archive)
-    assert not any(each.ok for each in reports)
+    assert [each.ok for each in reports] == [False, False, False, True]  # the last compares |x|
     assert reports[0].finding == "gives -1 for a blank, not 0"
     for comment in target["comments"].values():
         comment["text"] = comment["text"].replace(', "text": "as 0"', "")
