@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import random
+import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import click
 
 import scratchgen
 from benchmarks.measure import Target, print_table, ratio, report
+from benchmarks.released import COMMIT, released_command
 from scratchgen.networks.gpt.project import DEFAULTS, transformer
 from scratchgen.networks.gpt.settings import GptSettings
 from scratchgen.networks.gpt.training_text import load_text
@@ -104,16 +106,27 @@ def feed_forward(player: Player, width: int, positions: int, rounds: int) -> tup
 
 
 def training(player: Player, rounds: int) -> Sequence[str | float]:
-    """Steps a second with the defaults, and the seconds that each part of a whole run takes."""
+    """Steps a second with the defaults, the seconds that each part of a whole run takes, and the
+    speed of a step as a multiple of the last release's."""
+
+    def in_release(folder: Path) -> None:
+        subprocess.check_output([*released_command(), "gpt", "gpt.sb3"], cwd=folder)
+
     made = transformer(scratchgen.activation("remoid"), load_text())
-    with player.load(made.archive.to_bytes()) as project:
-        project.call("start afresh")
-        [steps] = player.time([Job(project, "train on one line")], rounds=rounds, sample_seconds=1)
+    with (
+        player.load(made.archive.to_bytes()) as project,
+        player.load(cached("released-gpt", COMMIT, in_release) / "gpt.sb3") as released,
+    ):
+        for each in (project, released):
+            each.call("start afresh")
+        jobs = [Job(each, "train on one line") for each in (project, released)]
+        steps, released_steps = player.time(jobs, rounds=rounds, sample_seconds=1)
         # Scoring takes the same time for each line, so a tenth of them is enough to time.
         project.set_list("held-out lines", made.text.held_out[::10])
         [scoring] = player.time([Job(project, "score the held-out lines")], rounds=3)
     share = len(made.text.held_out[::10]) / len(made.text.held_out)
-    return 1 / median(steps), DEFAULTS.steps * median(steps), median(scoring) / share
+    step = median(steps)
+    return 1 / step, DEFAULTS.steps * step, median(scoring) / share, ratio(released_steps, steps)
 
 
 @click.command(help=__doc__)
@@ -132,7 +145,8 @@ def main(rounds: int) -> None:
         ("", "times cattorch's speed", "our ms"),
         [(shape, speed_up, seconds * 1000) for shape, (speed_up, seconds) in layers.items()],
     )
-    print_table("A default run", ("steps a second", "s to train", "s to score"), [whole])
+    header = "steps a second", "s to train", "s to score", "times 0.1.0's speed"
+    print_table("A default run", header, [whole])
     shape, (lowest, _) = min(layers.items(), key=lambda entry: entry[1])
     sys.exit(report([Target(f"cattorch's feed-forward layer, lowest ({shape})", lowest, 2)]))
 
