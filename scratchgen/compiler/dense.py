@@ -477,4 +477,4 @@ def gradient_of(items: List) -> List:
 
 
 def _increase(items: List, index: Expression, amount: Expression) -> Statements:
-    return items.replace(index, items.item(index) + amount)
+    return items.replace(index, amount + items.item(index))
