@@ -124,9 +124,9 @@ class DeducedLabels:
 
     def _of_value(self, term: Term) -> list[Label]:
         assert term.root
-        place = term.root.place  # a variable with one use is the same whichever call has set it
-        has_one_use = place and len(self._scripts.writes.get(place, ())) == 1
-        key = place if has_one_use else kept_in(term.root)
+        place = term.root.place  # one that only ever takes a result, whichever call has set it
+        writes = self._scripts.writes.get(place, ()) if place else ()
+        key = place if len(writes) == 1 and writes[0] in self.makers else kept_in(term.root)
         labels = list(self.held.get(term.root) or self.held.get(key, {}))
         if term.root not in self.held:  # a list that is changed in place ends with the results
             labels = [each for each in labels if each.kind != "input"] or labels
