@@ -124,9 +124,11 @@ class DeducedLabels:
 
     def _of_value(self, term: Term) -> list[Label]:
         assert term.root
-        place = term.root.place  # one that only ever takes a result, whichever call has set it
-        writes = self._scripts.writes.get(place, ()) if place else ()
-        key = place if len(writes) == 1 and writes[0] in self.makers else kept_in(term.root)
+        # A variable with one use holds the same, whichever call of a short block has set it.
+        place, cause, scripts = term.root.place, term.root.cause, self._scripts
+        is_followed = cause and cause.op is Op.CALL and scripts.symbolic.follows(cause.data)
+        has_one_use = place and is_followed and len(scripts.writes.get(place, ())) == 1
+        key = place if has_one_use else kept_in(term.root)
         labels = list(self.held.get(term.root) or self.held.get(key, {}))
         if term.root not in self.held:  # a list that is changed in place ends with the results
             labels = [each for each in labels if each.kind != "input"] or labels
