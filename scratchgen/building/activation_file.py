@@ -24,7 +24,6 @@ from scratchgen.runtime import Player
 from scratchgen.scratch.builder import if_, when_flag_clicked
 from scratchgen.scratch.project import Costume, Monitor, Sprite, new_project, new_sprite_file
 from scratchgen.scratch.sb3.archive import Archive, read_archive
-from scratchgen.scratch.sb3.encode import drop_false_flags
 from scratchgen.scratch.sb3.validate import validate
 from scratchgen.scratch.tree import Script
 from scratchgen.support.errors import CheckError, InputError
@@ -79,8 +78,6 @@ def build(
     compiled = compile_functions(progress(chosen))
     archive = _assembled(compiled, output.suffix == ".sprite3")
     validate(archive)
-    if not archive.is_sprite:
-        drop_false_flags(archive)
     document = archive.document_bytes()
     content = archive.to_bytes(document)
     target = Player(read_archive(content)).targets[-1]

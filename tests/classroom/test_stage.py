@@ -233,7 +233,7 @@ def test_the_blocks_keep_their_sprite_and_their_variables(remoid):
     assert sprite["name"] == "remoid"
     assert not any(name.startswith("remoid") for name, _ in stage["variables"].values())
     assert stage["lists"] == {}
-    assert len(archive.document_bytes()) < 150_000
+    assert len(archive.document_bytes()) < 180_000
 
 
 def test_a_sprite_file_has_no_drawing(tmp_path):

@@ -33,7 +33,7 @@ def test_the_same_arguments_give_the_same_bytes_in_any_process(folder):
 
 
 def test_remoid_is_small_and_carries_its_credit():
-    assert build("remoid.sb3").document_size < 150_000
+    assert build("remoid.sb3").document_size < 180_000
     with zipfile.ZipFile("remoid.sb3") as packed:
         text = packed.read("project.json").decode()
     credit = "REMOID Activation Function created by William Loffler (Scratch: Willalex555)."

@@ -25,7 +25,6 @@ from scratchgen.scratch.tree import (
 )
 
 COMMENT_LIMIT = 8000  # Scratch refuses to load a longer comment
-_FEW_BLOCKS = 10_000  # about a third of what the website will save
 
 # An input holds its own shadow, a block with no shadow, or a block that covers a shadow.
 SHADOW, BARE, COVERED = 1, 2, 3
@@ -40,18 +39,6 @@ def stored(value: Value) -> Value:
     if value == 0 and math.copysign(1, value) < 0:
         return "-0"
     return int(value) if abs(value) < 2**53 and value == int(value) else value
-
-
-def drop_false_flags(project: Archive) -> None:
-    """Scratch needs neither, and they are a sixth of a block's text.
-
-    It may save more than it read, so a large project keeps them, and a size that is a fair guide.
-    """
-    entries = [entry for target in project.targets for entry in target["blocks"].values()]
-    for entry in entries if len(entries) < _FEW_BLOCKS else ():
-        for flag in ("shadow", "topLevel"):
-            if not entry[flag]:
-                del entry[flag]
 
 
 class ScriptWriter:
