@@ -28,7 +28,13 @@ from scratchgen.runtime.backends.wasm.call_linking import HostCall, Library
 from scratchgen.runtime.backends.wasm.frames import CallFrame
 from scratchgen.runtime.backends.wasm.memory import Memory
 from scratchgen.runtime.backends.wasm.python_subset import Code, Signature
-from scratchgen.runtime.backends.wasm.rule_printer import NUMBERS, VALUES, RulePrinter
+from scratchgen.runtime.backends.wasm.rule_printer import (
+    NUMBERS,
+    VALUES,
+    RulePrinter,
+    end,
+    returning,
+)
 from scratchgen.runtime.backends.wasm.stretches import (
     MOST_NODES,
     TURNS,
@@ -43,10 +49,6 @@ from scratchgen.scratch.effects import Kind
 _SITE, _STATUS = 2, 3  # locals
 _AT_SITE = op("local.get", _SITE)  # 0 unless it is on its way back to one
 _ARRIVED = i32(0) + op("local.set", _SITE)
-
-
-def _end(status: int) -> bytes:
-    return i32(status) + op("return")
 
 
 class ModulePrinter:
@@ -109,7 +111,7 @@ class _FunctionPrinter:
             number = i32(self._whole.numbers[self._region])
             is_asked = load(layout.LEAVING, "i32") + number + op("i32.eq")
             may_leave = is_outermost + _AT_SITE + op("i32.eqz i32.and")
-            turn = when(is_asked, when(may_leave, _end(layout.HANDED_BACK)))
+            turn = when(is_asked, when(may_leave, end(layout.HANDED_BACK)))
             *statements, ending = body.args[0].args
             turn += self._turn(statements, ending)
             code = op("loop") + NO_RESULT + turn + op("br", 0) + op("end")
@@ -153,10 +155,9 @@ class _FunctionPrinter:
     def _by_rules(self, node: Node) -> bytes:
         match node:
             case Node(Flow.BREAK):
-                return _end(layout.BROKE)
+                return end(layout.BROKE)
             case Node(Op.RETURN, (value,)):
-                result = self._rules.compact(value).converted("Value")
-                return store(layout.RESULT, result) + _end(layout.RETURNED)
+                return returning(self._rules.compact(value))
             case Node(Flow.SPEND, (steps,)):
                 checkpoint = self._tops + self._library.named("checkpoint", None).code
                 return when(_spent_past(self._rules.count(steps), layout.LIMIT), checkpoint)
@@ -214,14 +215,14 @@ class _FunctionPrinter:
     def _suspend(self) -> bytes:
         self._last_site = next(self._sites)
         note = NUMBERS + i32(self._last_site) + access("i32.store", self._site_slot)
-        return note + _end(layout.SUSPENDED)
+        return note + end(layout.SUSPENDED)
 
     def _loop(self, loop: Node, region: Region) -> bytes:
         code = VALUES + NUMBERS + self._whole.calls[region] + op("local.tee", _STATUS)
         if not (region.plan.gives_way and can_give_way(loop)):
-            return when(code, _end(layout.RETURNED))
+            return when(code, end(layout.RETURNED))
         is_suspended = op("local.get", _STATUS) + i32(layout.SUSPENDED) + op("i32.eq")
-        return _ARRIVED + when(code, when(is_suspended, self._suspend()) + _end(layout.RETURNED))
+        return _ARRIVED + when(code, when(is_suspended, self._suspend()) + end(layout.RETURNED))
 
     def _invoke(self, invocation: Invocation) -> bytes:
         plan = invocation.plan

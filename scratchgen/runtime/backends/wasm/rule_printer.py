@@ -3,7 +3,8 @@
 from scratchgen.program.ir import Node, Op
 from scratchgen.program.symbols import Place
 from scratchgen.runtime import operation_rules
-from scratchgen.runtime.backends.wasm.binary import access, f64, i32, op
+from scratchgen.runtime.backends.wasm import layout
+from scratchgen.runtime.backends.wasm.binary import access, f64, i32, op, store
 from scratchgen.runtime.backends.wasm.call_linking import Library
 from scratchgen.runtime.backends.wasm.frames import CallFrame
 from scratchgen.runtime.backends.wasm.memory import Memory
@@ -13,6 +14,14 @@ from scratchgen.scratch.cast import to_units
 
 VALUES, NUMBERS = op("local.get", 0), op("local.get", 1)  # a function's two frames
 _SMALLER_THAN_A_CALL = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE})
+
+
+def end(status: int) -> bytes:
+    return i32(status) + op("return")
+
+
+def returning(value: Code) -> bytes:
+    return store(layout.RESULT, value.converted("Value")) + end(layout.RETURNED)
 
 
 class RulePrinter:

@@ -22,6 +22,7 @@ from scratchgen.runtime.backends.wasm.binary import (
     when,
 )
 from scratchgen.runtime.backends.wasm.python_subset import Code
+from scratchgen.runtime.backends.wasm.rule_printer import returning
 from scratchgen.runtime.backends.wasm.speculation import Speculation, item_address
 from scratchgen.runtime.backends.wasm.views import Views
 from scratchgen.runtime.passes.plan import Flow
@@ -146,8 +147,7 @@ class Stretch:
             case Node(Flow.SPEND, (steps,)):
                 return self._spend(self._rules.count(steps), layout.LIMIT, views.miss_if(b""))
             case Node(Op.RETURN, (given,)):
-                result = store(layout.RESULT, value(given).converted("Value"))
-                return result + i32(layout.RETURNED) + op("return")
+                return returning(value(given))
         return self._by_rules(node)
 
     def _set(self, variable: Place, node: Node) -> bytes:
